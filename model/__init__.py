@@ -1,0 +1,1 @@
+"""The networks: PyTorch only, tensors in and tensors out."""

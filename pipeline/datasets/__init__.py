@@ -1,0 +1,1 @@
+"""Annotations of each dataset, read into the `clips` and `captions` tables."""

@@ -1,0 +1,63 @@
+"""Choose a device, and keep two jobs off one card."""
+
+import logging
+import os
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import torch
+from filelock import FileLock, Timeout
+
+from mimicap.pipeline.errors import MimicapError
+
+log = logging.getLogger(__name__)
+
+
+@contextmanager
+def claim(name: str = "auto") -> Iterator[torch.device]:
+    """Yield the device called `name`. For `auto` and `cuda` that is a card which no other job of ours holds.
+
+    Snakemake counts GPUs and does not assign them, hence the lock. Cards are those that
+    `CUDA_VISIBLE_DEVICES` leaves, so a cluster's assignment is obeyed. A named card (`cuda:1`) takes no lock.
+    """
+    if name == "auto":
+        name = "cuda" if torch.cuda.is_available() else "cpu"
+    if name.startswith("cuda") and not torch.cuda.is_available():
+        raise MimicapError(
+            f"device `{name}` was asked for, but PyTorch finds no CUDA card. Use `auto` or `cpu`."
+        )
+    if name != "cuda":
+        yield torch.device(name)
+        return
+    index, lock = _free_card()
+    try:
+        torch.cuda.set_device(index)
+        yield torch.device("cuda", index)
+    finally:
+        lock.release()
+
+
+def autocast(device: torch.device) -> torch.autocast:
+    """bfloat16 on a card that has it, and full precision anywhere else."""
+    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
+    return torch.autocast("cuda" if enabled else "cpu", torch.bfloat16, enabled=enabled)
+
+
+def _free_card() -> tuple[int, FileLock]:
+    cards = [torch.cuda.get_device_properties(index).uuid for index in range(torch.cuda.device_count())]
+    locks = [FileLock(Path(tempfile.gettempdir(), f"mimicap-{os.getuid()}-{card}.lock")) for card in cards]
+    waited = False
+    while True:
+        for index, lock in enumerate(locks):
+            try:
+                lock.acquire(blocking=False)
+            except Timeout:
+                continue
+            return index, lock
+        if not waited:
+            log.info("waiting for a free GPU")
+            waited = True
+        time.sleep(0.5)

@@ -1,0 +1,1 @@
+"""Scores: one file a metric, statistics per item first."""

@@ -1,0 +1,1 @@
+"""Sentences: normalising, parsing, and drawing exemplars."""

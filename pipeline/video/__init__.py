@@ -1,0 +1,1 @@
+"""Videos in, feature shards out."""
