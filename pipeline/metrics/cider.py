@@ -1,0 +1,51 @@
+"""CIDEr-D (Vedantam et al. 2015), as pycocoevalcap computes it."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from mimicap.pipeline.metrics.corpus import MAX_ORDER, Corpus, Counts, Order
+
+SIGMA = 6.0
+# CIDEr-D's own factor of 10, and the 100 by which papers multiply it.
+SCALE = 1000.0
+
+
+def corpus_cider(
+    candidates: Sequence[str], clip_of: Sequence[int], references: Sequence[Sequence[str]]
+) -> float:
+    """The mean CIDEr-D of tokenised text. `candidates[i]` describes the clip of `references[clip_of[i]]`."""
+    return float(cider(Corpus(candidates, np.asarray(clip_of, np.int64), references)).mean())
+
+
+def cider(corpus: Corpus) -> np.ndarray:
+    """Each item's score."""
+    items, references = len(corpus.candidates), len(corpus.reference_clip)
+    total = np.zeros(items)
+    for order in corpus.orders:
+        idf = inverse_frequency(corpus, order)
+        ours, theirs = corpus.matches(order)
+        item, reference = order.candidates.sentence[ours], order.references.sentence[theirs]
+        said, wanted = order.candidates.times[ours], order.references.times[theirs]
+        overlap = np.minimum(said, wanted) * wanted * idf[order.candidates.gram[ours]] ** 2
+        overlap /= norms(order.candidates, idf, items)[item]
+        overlap /= norms(order.references, idf, references)[reference]
+        longer = corpus.candidate_length[item] - corpus.reference_length[reference]
+        total += np.bincount(item, overlap * np.exp(-(longer**2) / (2 * SIGMA**2)), items)
+    return SCALE * total / MAX_ORDER / np.bincount(corpus.reference_clip)[corpus.clip_of]
+
+
+def inverse_frequency(corpus: Corpus, order: Order) -> np.ndarray:
+    """Each n-gram's weight. Every item is a document that holds its clip's references."""
+    cells = corpus.reference_clip[order.references.sentence] * order.grams + order.references.gram
+    cells.sort()
+    clip, gram = np.divmod(cells[np.diff(cells, prepend=-1) > 0], order.grams)
+    items_of_clip = np.bincount(corpus.clip_of, minlength=len(corpus.references))
+    documents = np.bincount(gram, items_of_clip[clip], order.grams)
+    return np.log(len(corpus.candidates) / np.maximum(documents, 1))
+
+
+def norms(counts: Counts, idf: np.ndarray, sentences: int) -> np.ndarray:
+    """The length of each sentence's tf-idf vector, or 1 where it is zero, so that it can divide."""
+    squares = np.bincount(counts.sentence, (counts.times * idf[counts.gram]) ** 2, sentences)
+    return np.sqrt(np.where(squares > 0, squares, 1))

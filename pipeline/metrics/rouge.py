@@ -1,0 +1,26 @@
+"""ROUGE-L (Lin 2004), as pycocoevalcap computes it."""
+
+import numpy as np
+from rapidfuzz.distance import LCSseq
+from rapidfuzz.process import cdist
+
+from mimicap.pipeline.metrics.corpus import Corpus, numbering
+
+BETA = 1.2
+
+
+def rouge_l(corpus: Corpus) -> np.ndarray:
+    """Each item's F-measure, from the best precision and the best recall over its references."""
+    number = numbering()
+
+    def numbers(text: str) -> list[int]:
+        # As in pycocoevalcap, an empty sentence is one empty word.
+        return list(map(number.__getitem__, text.split(" ")))
+
+    precision, recall = np.zeros((2, len(corpus.candidates)))
+    for items, references in corpus.clips():
+        ours, theirs = [numbers(corpus.candidates[i]) for i in items], list(map(numbers, references))
+        common = cdist(ours, theirs, scorer=LCSseq.similarity)
+        precision[items] = common.max(axis=1) / list(map(len, ours))
+        recall[items] = (common / list(map(len, theirs))).max(axis=1)
+    return 100 * (1 + BETA**2) * precision * recall / np.where(recall > 0, recall + BETA**2 * precision, 1)
