@@ -31,14 +31,14 @@ class Record:
     fields: dict[str, str]
 
 
-def read_records(path: Path, required: Aliases, optional: Aliases = {}) -> list[Record]:
+def read_records(path: Path, required: Aliases, optional: Aliases | None = None) -> list[Record]:
     """Read the named fields of each row as text, without surrounding space. Other columns are ignored.
 
     A field takes the first of its aliases that the file has, or else its own name; case, spaces and
     punctuation do not matter. In JSON, a field that holds a list gives a record for each item.
     """
     text = read_text(path)
-    header = _Header(path, required, optional)
+    header = _Header(path, required, optional or {})
     records = list(_from_json(text, header) if looks_like_json(text) else _from_delimited(text, header))
     if not records:
         raise MimicapError(f"{path}: it has no rows. Check the path.")
