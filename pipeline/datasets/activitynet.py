@@ -1,0 +1,63 @@
+"""ActivityNet Captions: JSON files of long videos, each with timed segments that have one sentence."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from pydantic import FiniteFloat
+from pydantic.dataclasses import dataclass
+
+from mimicap.pipeline.datasets.rows import Repairs, Row, checked
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.readers.text import read_json
+
+# The real test captions were never published, so papers test on `val_1`.
+FILES = ("train.json", "val_1.json")
+ORIGIN = "ActivityNet Captions, from https://cs.stanford.edu/people/ranjaykrishna/densevid/"
+
+
+@dataclass
+class _Video:
+    duration: FiniteFloat
+    timestamps: list[tuple[FiniteFloat, FiniteFloat]]
+    sentences: list[str]
+
+
+def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
+    """A clip is named for its video and its place in the published list, from 0."""
+    for path in files:
+        split = "train" if path.name == FILES[0] else "test"
+        for video_id, video in _checked(read_json(path), path).items():
+            if len(video.timestamps) != len(video.sentences):
+                raise MimicapError(
+                    f"{path}, {video_id}: {len(video.timestamps)} timestamps for {len(video.sentences)} "
+                    "sentences. Correct that entry, or fetch the file again."
+                )
+            for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
+                clip_id = f"{video_id}_{number}"
+                if repaired := _repaired(span, video.duration, clip_id, repairs):
+                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired)
+
+
+def references(content: Any, path: Path) -> list[tuple[str, str]]:
+    return [(name, text) for name, video in _checked(content, path).items() for text in video.sentences]
+
+
+def _repaired(
+    span: tuple[float, float], duration: float, clip_id: str, repairs: Repairs
+) -> tuple[float, float] | None:
+    start, end = span
+    if start > end:
+        repairs.note("reversed segments turned round", clip_id)
+        start, end = end, start
+    if start < 0 or end > duration:
+        repairs.note("segments cut to their video's duration", clip_id)
+        start, end = max(start, 0.0), min(end, duration)
+    if start >= end:
+        repairs.note("empty segments left out", clip_id)
+        return None
+    return start, end
+
+
+def _checked(content: Any, path: Path) -> dict[str, _Video]:
+    return checked(content, dict[str, _Video], path, "ActivityNet Captions annotations")

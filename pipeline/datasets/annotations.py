@@ -1,0 +1,157 @@
+"""From annotation files of any form to the `clips` and `captions` tables."""
+
+import logging
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from pathlib import Path
+
+from mimicap.pipeline import tables
+from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
+from mimicap.pipeline.datasets.references import read_references
+from mimicap.pipeline.datasets.rows import Repairs, Row
+from mimicap.pipeline.datasets.settings import Form, Source
+from mimicap.pipeline.datasets.splits import SPLITS, hold_out
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.limits import MAX_WORDS
+from mimicap.pipeline.readers.text import whole_characters
+from mimicap.pipeline.text.normalise import words
+
+__all__ = ["annotation_files", "build", "read_references", "segments"]
+
+log = logging.getLogger(__name__)
+MAX_CAPTION_CHARACTERS = 25 * MAX_WORDS
+
+_READERS = {"msrvtt": msrvtt.rows, "msvd": msvd.rows, "activitynet": activitynet.rows, "table": table.rows}
+# The forms that may lack a split, and give a video several time ranges. The others come cut and divided.
+_OPEN_FORMS = ("activitynet", "table")
+
+
+def annotation_files(form: Form, folder: Path) -> list[Path]:
+    """The files in a dataset's folder that `form` reads. None of them is opened."""
+    match form:
+        case "msrvtt":
+            files, origin = [folder / name for name in msrvtt.FILES], msrvtt.ORIGIN
+        case "activitynet":
+            files, origin = [folder / name for name in activitynet.FILES], activitynet.ORIGIN
+        case "msvd":
+            files, origin = msvd.files_in(folder), msvd.ORIGIN
+        case "table":
+            raise ValueError("a table's file is named in the config, not looked for")
+    if absent := [path.name for path in files if not path.is_file()]:
+        raise MimicapError(
+            f"{folder}: it lacks {', '.join(absent)}. Get {origin}, and put them in that folder; "
+            "or set `data` to the folder that holds your datasets."
+        )
+    return files
+
+
+def segments(files: list[Path], source: Source) -> dict[str, list[tuple[float, float]]]:
+    """The time ranges of each video that has any, in order. No change to a caption's text alters them."""
+    spans = defaultdict(set)
+    if source.form in _OPEN_FORMS:
+        for row in _READERS[source.form](files, Repairs()):
+            if row.span:
+                spans[row.video_id].add(row.span)
+    return {video: sorted(ranges) for video, ranges in spans.items()}
+
+
+def build(files: list[Path], source: Source, clips: Path, captions: Path) -> None:
+    """Stage: write both tables. Their metadata holds the counts and the repairs."""
+    repairs, named = Repairs(), ", ".join(map(str, files))
+    first_rows: dict[str, Row] = {}
+    texts: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for row in _READERS[source.form](files, repairs):
+        _check_split(first_rows.setdefault(row.clip_id, row), row)
+        if text := _normalised(row):
+            texts[row.clip_id].append((whole_characters(row.caption), text))
+        else:
+            repairs.note("captions left out, since they have no words", row.where)
+    for clip_id in [clip_id for clip_id in first_rows if clip_id not in texts]:
+        repairs.note("clips left out, since they have no caption with words", clip_id)
+    kept = [first_rows[clip_id] for clip_id in texts]
+    if not kept:
+        raise MimicapError(
+            f"{named}: no clip has a caption with words. Check that these are the right files."
+        )
+    if source.form in _OPEN_FORMS:
+        kept = _with_every_split(kept, source, named)
+    _note_shared_videos(kept, repairs)
+
+    counts = Counter(clip.split for clip in kept)
+    about = {
+        "form": source.form,
+        "clips": {split: counts[split] for split in SPLITS},
+        "captions": sum(map(len, texts.values())),
+        "repairs": repairs.summary(),
+    }
+    tables.CLIPS.write(clips, list(_clip_records(kept)), about)
+    tables.CAPTIONS.write(captions, list(_caption_records(texts)), about)
+    sizes = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS)
+    log.info(f"{len(kept):,} clips ({sizes}) with {about['captions']:,} captions")
+    for kind, found in repairs.summary(examples=3).items():
+        log.warning(f"{kind}: {found['count']:,}, such as {'; '.join(found['examples'])}")
+
+
+def _check_split(first: Row, row: Row) -> None:
+    if row.split != first.split:
+        raise MimicapError(
+            f"{row.where}: {row.clip_id} is in {row.split} here, and in {first.split} at {first.where}. "
+            "Keep each clip in one split."
+        )
+
+
+def _normalised(row: Row) -> str:
+    if len(row.caption) > MAX_CAPTION_CHARACTERS or len(tokens := words(row.caption)) > MAX_WORDS:
+        raise MimicapError(
+            f"{row.where}: the caption is past the limit of {MAX_WORDS} words or {MAX_CAPTION_CHARACTERS:,} "
+            "characters. Shorten it, or split it into several rows."
+        )
+    return " ".join(tokens)
+
+
+def _with_every_split(clips: list[Row], source: Source, named: str) -> list[Row]:
+    """Hold out whole videos, so that no part of a held-out video is trained on."""
+    present = {clip.split for clip in clips}
+    shares = {"val": source.val_share, "test": source.test_share}
+    lacking = {split: share for split, share in shares.items() if split not in present}
+    pool = {clip.video_id for clip in clips if clip.split in ("train", None)}
+    if len(pool) <= len(lacking):
+        raise MimicapError(
+            f"{named}: too few videos to train on ({len(pool)}). Train, val and test each need at least one. "
+            "Add videos, or mark some as train."
+        )
+    for split, share in lacking.items():
+        log.info(
+            f"there is no {split} split, so about {share:.0%} of the training videos are held out for it"
+        )
+    chosen = hold_out(pool, lacking, source.seed)
+    return [
+        clip._replace(split=chosen[clip.video_id]) if clip.split in ("train", None) else clip
+        for clip in clips
+    ]
+
+
+def _note_shared_videos(clips: list[Row], repairs: Repairs) -> None:
+    trained = {clip.video_id for clip in clips if clip.split == "train"}
+    for clip in clips:
+        if clip.split != "train" and clip.video_id in trained:
+            kind = f"videos with clips in both train and {clip.split}, which can flatter the scores"
+            repairs.note(kind, clip.video_id)
+
+
+def _clip_records(clips: list[Row]) -> Iterator[dict[str, object]]:
+    for clip in clips:
+        start, end = clip.span or (None, None)
+        yield {
+            "clip_id": clip.clip_id,
+            "video_id": clip.video_id,
+            "split": clip.split,
+            "start": start,
+            "end": end,
+        }
+
+
+def _caption_records(texts: dict[str, list[tuple[str, str]]]) -> Iterator[dict[str, object]]:
+    for clip_id, pairs in texts.items():
+        for number, (caption, text) in enumerate(pairs):
+            yield {"clip_id": clip_id, "number": number, "caption": caption, "text": text}

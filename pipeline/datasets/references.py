@@ -1,0 +1,68 @@
+"""Reference captions from any one annotation file, whose form is told from its content."""
+
+import json
+from collections.abc import Iterable
+from pathlib import Path
+from typing import Any
+
+from pydantic.dataclasses import dataclass
+
+from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
+from mimicap.pipeline.datasets.rows import Repairs, checked
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.readers.records import looks_like_json
+from mimicap.pipeline.readers.text import read_json, read_text, whole_characters
+
+
+@dataclass
+class _CocoCaption:
+    image_id: int | str
+    caption: str
+
+
+@dataclass
+class _Coco:
+    annotations: list[_CocoCaption]
+
+
+def read_references(path: Path) -> dict[str, list[str]]:
+    """Each id, as the file writes it, with its captions as published: all splits, repeats and all."""
+    references: dict[str, list[str]] = {}
+    for name, caption in _pairs(path):
+        if caption.strip():
+            references.setdefault(name, []).append(whole_characters(caption))
+    if not references:
+        raise MimicapError(f"{path}: it holds no captions. Check the path.")
+    return references
+
+
+def _pairs(path: Path) -> Iterable[tuple[str, str]]:
+    text = read_text(path).strip()
+    if not looks_like_json(text):
+        if msvd.is_list(path) or msvd.is_table(path):
+            return [(name, caption) for _, name, caption in msvd.captions(path, Repairs())]
+    elif text.startswith("{") and not _is_json_lines(text):
+        return _from_object(read_json(path), path)
+    return table.references(path)
+
+
+def _is_json_lines(text: str) -> bool:
+    first, _, rest = text.partition("\n")
+    try:
+        return bool(rest) and isinstance(json.loads(first), dict)
+    except (ValueError, RecursionError):
+        return False
+
+
+def _from_object(content: dict[str, Any], path: Path) -> Iterable[tuple[str, str]]:
+    if "sentences" in content and "videos" in content:
+        return msrvtt.references(content, path)
+    if "annotations" in content:
+        coco = checked(content, _Coco, path, "COCO caption annotations")
+        return [(str(entry.image_id), entry.caption) for entry in coco.annotations]
+    if all(isinstance(value, dict) for value in content.values()):
+        return activitynet.references(content, path)
+    if all(isinstance(value, list) for value in content.values()):
+        lists = checked(content, dict[str, list[str]], path, "a list of captions for each id")
+        return [(name, caption) for name, captions in lists.items() for caption in captions]
+    return table.references(path)  # JSON Lines, with one line

@@ -1,0 +1,113 @@
+"""A user's own dataset: one table of video and caption, with an optional split, start and end."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path, PureWindowsPath
+
+from mimicap.pipeline.datasets.rows import Repairs, Row
+from mimicap.pipeline.datasets.splits import split_named
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.readers.numbers import Mark, decimal_mark, parse_seconds
+from mimicap.pipeline.readers.records import Record, read_records
+
+VIDEO_SUFFIXES = {
+    ".mp4",
+    ".avi",
+    ".mkv",
+    ".webm",
+    ".mov",
+    ".gif",
+    ".m4v",
+    ".mpg",
+    ".mpeg",
+    ".wmv",
+    ".flv",
+    ".ts",
+}
+
+CAPTION_COLUMNS = ["caption", "captions", "sentence", "sentences", "description", "text"]
+_REQUIRED = {
+    "video": [
+        "video",
+        "video_id",
+        "video_name",
+        "video_file",
+        "video_path",
+        "file",
+        "file_name",
+        "path",
+        "clip",
+        "clip_id",
+        "image_id",
+        "id",
+    ],
+    "caption": CAPTION_COLUMNS,
+}
+_OPTIONAL = {
+    "split": ["split", "subset", "set", "partition"],
+    "start": ["start", "start_time", "start_sec", "start_seconds", "begin", "from"],
+    "end": ["end", "end_time", "end_sec", "end_seconds", "stop", "to"],
+}
+# What a spreadsheet leaves of an id that it took for a formula (`-abc`) or a long number.
+_MANGLED = re.compile(r"#(NAME\?|VALUE!|REF!|N/A)|\d[.,]\d+E\+\d+")
+
+
+def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
+    """A whole video's clip has the video's id, and a part of one is `video@start-end`."""
+    for path in files:
+        records = read_records(path, _REQUIRED, _OPTIONAL)
+        mark = decimal_mark(record.fields.get(field, "") for record in records for field in ("start", "end"))
+        has_splits = any(record.fields.get("split") for record in records)
+        files_by_id: dict[str, PureWindowsPath] = {}
+        for record in records:
+            where = f"{path}, line {record.line}"
+            video_id = _video_id(intact_id(record.fields["video"], where), files_by_id, where)
+            split = split_named(record.fields.get("split", ""), where) if has_splits else None
+            span = _span(record, mark, where)
+            clip_id = f"{video_id}@{span[0]:.12g}-{span[1]:.12g}" if span else video_id
+            yield Row(where, clip_id, video_id, split, record.fields["caption"], span)
+
+
+def references(path: Path) -> Iterator[tuple[str, str]]:
+    for record in read_records(path, _REQUIRED):
+        yield intact_id(record.fields["video"], f"{path}, line {record.line}"), record.fields["caption"]
+
+
+def intact_id(cell: str, where: str) -> str:
+    """The id in a cell, unless it is absent or a spreadsheet has destroyed it."""
+    if not cell:
+        raise MimicapError(f"{where}: it names no video. Give the video on every row.")
+    if _MANGLED.fullmatch(cell):
+        raise MimicapError(
+            f"{where}: the video is {cell!r}, so a spreadsheet has overwritten its id. "
+            "Use the original file, or format the column as text and type the id again."
+        )
+    return cell
+
+
+def _video_id(name: str, files_by_id: dict[str, PureWindowsPath], where: str) -> str:
+    """The stem of a file's name. Any other name is an id already, dots and all."""
+    file = PureWindowsPath(name)  # it reads both kinds of slash
+    if file.suffix.lower() not in VIDEO_SUFFIXES:
+        return file.name or name
+    other = files_by_id.setdefault(file.stem, file)
+    if other != file:
+        raise MimicapError(
+            f"{where}: {file.as_posix()} and {other.as_posix()} would both be the video {file.stem!r}. "
+            "Rename one of the files, or write the same name on both rows."
+        )
+    return file.stem
+
+
+def _span(record: Record, mark: Mark | None, where: str) -> tuple[float, float] | None:
+    times = [record.fields.get(field, "") for field in ("start", "end")]
+    if not any(times):
+        return None
+    if not all(times):
+        raise MimicapError(f"{where}: give both a start and an end, or neither for the whole video.")
+    start, end = (parse_seconds(time, where, mark) for time in times)
+    if start >= end:
+        raise MimicapError(
+            f"{where}: the end ({times[1]}) is not after the start ({times[0]}). Correct them."
+        )
+    return start, end
