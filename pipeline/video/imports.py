@@ -1,0 +1,46 @@
+"""Published features, as a folder of .npy files or one HDF5 file, imported into the same shards."""
+
+from pathlib import Path
+
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.video.scan import VIDEO_SUFFIXES, VideoFile, deal, distinct, fingerprint, scan
+from mimicap.pipeline.video.settings import Backbone
+
+
+def imported_fingerprints(path: Path, shards: int) -> list[str]:
+    """For each shard, a text that changes with its source. An HDF5 file is the source of every shard."""
+    if _is_folder(path):
+        return [fingerprint(files) for files in deal(_npy_files(path), shards)]
+    return [fingerprint([VideoFile.at(path)])] * shards
+
+
+def import_shard(
+    source: Path, shard: int, shards: int, backbone: Backbone, features: Path, status: Path
+) -> None:
+    """Copy one shard's arrays. Rows are timed by `backbone.rate`, or else as fractions of the video."""
+    # The Snakefile imports this module for the fingerprints, and should not wait for NumPy and HDF5.
+    from mimicap.pipeline.video import arrays
+
+    opened = arrays.npy_folder(_npy_files(source)) if _is_folder(source) else arrays.hdf5_file(source)
+    with opened as (files, read):
+        arrays.copy_shard(source, files, deal(files, shards)[shard], read, backbone.rate, features, status)
+
+
+def _video_id(name: str) -> str:
+    """Features are often named for the video's file, suffix and all: `clip.avi.npy`."""
+    stem, dot, suffix = name.rpartition(".")
+    return stem if stem and dot + suffix.lower() in VIDEO_SUFFIXES else name
+
+
+def _npy_files(folder: Path) -> list[VideoFile]:
+    found = scan(folder, frozenset({".npy"}))
+    return distinct(file._replace(video_id=_video_id(file.video_id)) for file in found)
+
+
+def _is_folder(path: Path) -> bool:
+    if not path.exists():
+        raise MimicapError(
+            f"{path}: there is nothing there. Put a folder of .npy files or an HDF5 file there, "
+            "or correct the backbone's `path`."
+        )
+    return path.is_dir()

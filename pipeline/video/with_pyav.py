@@ -1,0 +1,99 @@
+"""Decode with PyAV, which reads nearly anything and carries on past damage."""
+
+import struct
+from collections.abc import Callable, Iterator
+from functools import partial
+
+import av
+import numpy as np
+from av.video.reformatter import VideoReformatter
+from av.video.stream import VideoStream
+
+from mimicap.pipeline.video.header import display_shape, is_avi
+from mimicap.pipeline.video.sampling import Crop, Frame
+
+UPRIGHT = (False, 1, 1)
+
+
+def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iterator[Frame]:
+    """Every frame that decodes, upright and in order. `damaged` is called for each one that does not."""
+    scaler, clock, turn = VideoReformatter(), _Clock(stream), None
+    for frame in _decode(stream, damaged):
+        time, duration = clock.read(frame)
+        turn = turn or orientation(frame)
+        if frame.is_corrupt:  # FFmpeg has patched it up from its neighbours
+            damaged()
+        else:
+            yield Frame(time, duration, partial(_pixels, stream, frame, scaler, crop, turn))
+
+
+def orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
+    """Whether to swap the axes, and then the step (1 or -1) along rows and columns, to show it upright."""
+    matrix = frame.side_data.get("DISPLAYMATRIX")
+    if matrix is None:
+        return UPRIGHT
+    # A stored point (x, y) is shown at (ax + cy, bx + dy).
+    a, b, _, c, d = struct.unpack_from("5i", bytes(matrix))
+    swap = abs(b) > abs(a)
+    down, across = (b, c) if swap else (d, a)
+    return swap, -1 if down < 0 else 1, -1 if across < 0 else 1
+
+
+def _decode(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.VideoFrame]:
+    for packet in _packets(stream, damaged):
+        try:
+            yield from stream.decode(packet)
+        except av.FFmpegError:
+            damaged()
+
+
+def _packets(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.Packet | None]:
+    """The stream's packets, and then None, which makes the decoder give up the frames that it holds."""
+    assert isinstance(stream.container, av.container.InputContainer)
+    try:
+        for packet in stream.container.demux(stream):
+            if packet.is_corrupt:
+                damaged()
+            if packet.size:
+                yield packet
+    except av.FFmpegError:
+        damaged()
+    except IndexError:  # PyAV's answer to a stream that first appears in mid-file
+        pass
+    yield None
+
+
+def _pixels(
+    stream: VideoStream,
+    frame: av.VideoFrame,
+    scaler: VideoReformatter,
+    crop: Crop,
+    turn: tuple[bool, int, int],
+) -> np.ndarray:
+    width, height = crop.scaled_shape(*display_shape(stream, frame.width, frame.height))
+    pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="BICUBIC", threads=1).to_ndarray()
+    swap, down, across = turn
+    return crop.centre((pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across])
+
+
+class _Clock:
+    """Seconds from the stream's start, always rising, though timestamps may be absent or start again."""
+
+    def __init__(self, stream: VideoStream) -> None:
+        self.unit = float(stream.time_base or 0)
+        self.period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
+        self.avi = is_avi(stream)
+        self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit
+        self.last, self.next = -1e-6, 0.0
+
+    def read(self, frame: av.VideoFrame) -> tuple[float, float]:
+        """The frame's time, and how long it is shown."""
+        stamp = frame.dts if self.avi else frame.pts
+        time = self.next
+        if stamp is not None:
+            if self.origin is None or stamp * self.unit - self.origin <= self.last:
+                self.origin = stamp * self.unit - self.next
+            time = max(stamp * self.unit - self.origin, 0)
+        duration = self.period if self.avi or not frame.duration else frame.duration * self.unit
+        self.last, self.next = time, time + duration
+        return time, duration
