@@ -16,6 +16,7 @@ import pyarrow.parquet as pq
 
 from mimicap.pipeline.atomic import atomic
 from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.metrics.catalogue import METRICS
 
 METADATA_KEY = b"mimicap"
 Rows = pa.Table | Mapping[str, Any] | Sequence[Mapping[str, Any]]
@@ -123,4 +124,18 @@ PREDICTIONS = _table(
     caption=TEXT,
     tags=pa.list_(TEXT),
     mixture=pa.list_(pa.list_(pa.float32())),
+)
+
+# The word vectors that COS needs. The metadata's `source` names the file that they came from.
+VECTORS = _table("vectors", word=TEXT, vector=pa.list_(pa.float32()))
+# One row a prediction. A score is null where it does not apply; a clip's `lsa` and `self_cider` are on its
+# first row. BLEU, METEOR and tagging accuracy of many rows come from summed `*_statistics`, not from a mean.
+SCORES = _table(
+    "scores",
+    clip_id=TEXT,
+    number=COUNT,
+    exemplar=TEXT,
+    caption=TEXT,
+    **dict.fromkeys(METRICS, REAL),
+    **{metric.statistics: pa.list_(REAL) for metric in METRICS.values() if metric.statistics},
 )

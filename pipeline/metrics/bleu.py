@@ -34,7 +34,7 @@ def bleu(statistics: np.ndarray, n: int) -> np.ndarray:
 def _closest_lengths(corpus: Corpus) -> np.ndarray:
     closest = np.zeros_like(corpus.candidate_length)
     lengths_of_clip = np.split(corpus.reference_length, np.cumsum(list(map(len, corpus.references))))
-    for items, _ in corpus.clips():
-        lengths = np.sort(lengths_of_clip[corpus.clip_of[items[0]]])  # so that a tie goes to the shorter
+    for items, clip in corpus.clips():
+        lengths = np.sort(lengths_of_clip[clip])  # so that a tie goes to the shorter
         closest[items] = lengths[abs(corpus.candidate_length[items, None] - lengths).argmin(axis=1)]
     return closest

@@ -21,9 +21,10 @@ def corpus_cider(
 def cider(corpus: Corpus) -> np.ndarray:
     """Each item's score."""
     items, references = len(corpus.candidates), len(corpus.reference_clip)
+    items_of_clip = np.bincount(corpus.clip_of, minlength=len(corpus.references))
     total = np.zeros(items)
     for order in corpus.orders:
-        idf = inverse_frequency(corpus, order)
+        idf = inverse_frequency(corpus, order, items_of_clip)
         ours, theirs = corpus.matches(order)
         item, reference = order.candidates.sentence[ours], order.references.sentence[theirs]
         said, wanted = order.candidates.times[ours], order.references.times[theirs]
@@ -35,14 +36,13 @@ def cider(corpus: Corpus) -> np.ndarray:
     return SCALE * total / MAX_ORDER / np.bincount(corpus.reference_clip)[corpus.clip_of]
 
 
-def inverse_frequency(corpus: Corpus, order: Order) -> np.ndarray:
-    """Each n-gram's weight. Every item is a document that holds its clip's references."""
+def inverse_frequency(corpus: Corpus, order: Order, copies: np.ndarray) -> np.ndarray:
+    """Each n-gram's weight, where a clip's references count as `copies[clip]` documents."""
     cells = corpus.reference_clip[order.references.sentence] * order.grams + order.references.gram
     cells.sort()
     clip, gram = np.divmod(cells[np.diff(cells, prepend=-1) > 0], order.grams)
-    items_of_clip = np.bincount(corpus.clip_of, minlength=len(corpus.references))
-    documents = np.bincount(gram, items_of_clip[clip], order.grams)
-    return np.log(len(corpus.candidates) / np.maximum(documents, 1))
+    documents = np.bincount(gram, copies[clip], order.grams)
+    return np.log(copies.sum() / np.maximum(documents, 1))
 
 
 def norms(counts: Counts, idf: np.ndarray, sentences: int) -> np.ndarray:

@@ -36,11 +36,11 @@ class Corpus:
     clip_of: np.ndarray
     references: Sequence[Sequence[str]]
 
-    def clips(self) -> Iterator[tuple[np.ndarray, Sequence[str]]]:
-        """The item numbers and the references of each clip that has items."""
-        order = np.argsort(self.clip_of, kind="stable")
-        for items in np.split(order, np.flatnonzero(np.diff(self.clip_of[order])) + 1):
-            yield items, self.references[self.clip_of[items[0]]]
+    def clips(self) -> Iterator[tuple[np.ndarray, int]]:
+        """The item numbers of each clip that has any, and the clip's own number."""
+        for clip, items in enumerate(groups(self.clip_of, len(self.references))):
+            if len(items):
+                yield items, clip
 
     @cached_property
     def reference_clip(self) -> np.ndarray:
@@ -80,7 +80,7 @@ class Corpus:
     def matches(self, order: Order) -> tuple[np.ndarray, np.ndarray]:
         """Every pair of a candidate's entry and a reference's entry with the same clip and n-gram."""
         candidates, references = order.candidates, order.references
-        return join(
+        return _join(
             self.clip_of[candidates.sentence] * order.grams + candidates.gram,
             self.reference_clip[references.sentence] * order.grams + references.gram,
         )
@@ -104,7 +104,12 @@ def numbering() -> defaultdict[str, int]:
     return numbers
 
 
-def join(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def groups(keys: np.ndarray, count: int) -> list[np.ndarray]:
+    """For each key below `count`, the places that hold it, in order."""
+    return np.split(np.argsort(keys, kind="stable"), np.cumsum(np.bincount(keys, minlength=count))[:-1])
+
+
+def _join(left: np.ndarray, right: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     """All index pairs with `left[i] == right[j]`, in order of `i`."""
     order = np.argsort(right, kind="stable")
     first, last = (np.searchsorted(right[order], left, side) for side in ("left", "right"))

@@ -18,8 +18,9 @@ def rouge_l(corpus: Corpus) -> np.ndarray:
         return list(map(number.__getitem__, text.split(" ")))
 
     precision, recall = np.zeros((2, len(corpus.candidates)))
-    for items, references in corpus.clips():
-        ours, theirs = [numbers(corpus.candidates[i]) for i in items], list(map(numbers, references))
+    for items, clip in corpus.clips():
+        ours = [numbers(corpus.candidates[item]) for item in items]
+        theirs = list(map(numbers, corpus.references[clip]))
         common = cdist(ours, theirs, scorer=LCSseq.similarity)
         precision[items] = common.max(axis=1) / list(map(len, ours))
         recall[items] = (common / list(map(len, theirs))).max(axis=1)

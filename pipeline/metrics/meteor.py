@@ -1,0 +1,132 @@
+"""METEOR 1.5 (Denkowski and Lavie 2014). Its own jar aligns the words; we pool its statistics."""
+
+import importlib.util
+import shutil
+import subprocess
+import tempfile
+import threading
+from collections.abc import Iterable, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.metrics.corpus import Corpus
+from mimicap.pipeline.progress import progress
+
+# The jar's parameters for English, and its weights for exact, stem, synonym and paraphrase matches.
+ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75
+MATCH_WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])
+# A reply is pairs of (candidate, reference) counts, but for the chunks. Each kind of match has two pairs.
+LENGTHS, FUNCTION_WORDS, MATCHES, CHUNKS, MATCHED = slice(0, 2), slice(2, 4), slice(4, 20), 20, slice(21, 23)
+REPLY_LENGTH = 23
+# Seconds without a reply after which Java counts as hung. Its first reply takes about ten.
+PATIENCE = 300.0
+JAR = "meteor-1.5.jar"
+
+
+def meteor_problem() -> str | None:
+    """Why METEOR cannot be computed on this machine, or None if it can."""
+    if not _jar_folder():
+        return "METEOR's jar is missing. Run `pip install pycocoevalcap`, which holds it."
+    if not shutil.which("java"):
+        return "METEOR needs Java, and `java` is not on the PATH. Install a Java runtime, such as OpenJDK."
+    return None
+
+
+def meteor_statistics(corpus: Corpus, patience: float = PATIENCE) -> np.ndarray:
+    """A row an item, against its best reference. A clip's repeated candidate is aligned once."""
+    items = list(zip(corpus.clip_of.tolist(), corpus.candidates, strict=True))
+    row = {item: number for number, item in enumerate(dict.fromkeys(items))}
+    requests = (_request([*corpus.references[clip], candidate]) for clip, candidate in row)
+    statistics = _ask_jar(requests, len(row), patience)
+    # The jar counts no chunk, and so no penalty, for a sentence that matches whole and in order.
+    whole = (statistics[:, MATCHED] == statistics[:, LENGTHS]).all(axis=1) & (statistics[:, CHUNKS] == 1)
+    statistics[whole, CHUNKS] = 0
+    return statistics[[row[item] for item in items]]
+
+
+def meteor(statistics: np.ndarray) -> np.ndarray:
+    """METEOR from statistics along the last axis: one item's, or their sum over a corpus."""
+    function = statistics[..., FUNCTION_WORDS]
+    length = DELTA * (statistics[..., LENGTHS] - function) + (1 - DELTA) * function
+    matches = statistics[..., MATCHES].reshape(*statistics.shape[:-1], 4, 2, 2)
+    matched = np.einsum("...kcs,k,c->...s", matches, MATCH_WEIGHTS, np.array([DELTA, 1 - DELTA]))
+    with np.errstate(divide="ignore", invalid="ignore"):
+        precision, recall = np.moveaxis(matched / length, -1, 0)
+        mean = 1 / ((1 - ALPHA) / precision + ALPHA / recall)
+        fragmentation = statistics[..., CHUNKS] / statistics[..., MATCHED].mean(axis=-1)
+    return np.nan_to_num(100 * mean * (1 - GAMMA * fragmentation**BETA))
+
+
+def _jar_folder() -> Path | None:
+    package = importlib.util.find_spec("pycocoevalcap")
+    folders = [Path(folder, "meteor") for folder in (package and package.submodule_search_locations) or []]
+    return next((folder for folder in folders if (folder / JAR).is_file()), None)
+
+
+def _request(sentences: Sequence[str]) -> str:
+    """One line of the jar's protocol, in which `|||` and line ends are separators."""
+    cleaned = (" ".join(sentence.replace("|||", "").splitlines()) for sentence in sentences)
+    return " ||| ".join(["SCORE", *cleaned]) + " \n"
+
+
+def _ask_jar(requests: Iterable[str], count: int, patience: float) -> np.ndarray:
+    # Paths are relative to the jar's folder, since the jar cannot find its data from a path with a space.
+    command = ["java", "-Xmx2G", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]
+    command += ["-Duser.language=en", "-Duser.country=US", "-jar", JAR]
+    command += ["-", "-", "-stdio", "-l", "en", "-norm", "-a", "data/paraphrase-en.gz"]
+    with tempfile.TemporaryFile() as questions, tempfile.TemporaryFile() as complaints:
+        questions.writelines(request.encode(errors="replace") for request in requests)
+        questions.seek(0)
+        try:
+            java = subprocess.Popen(
+                command, cwd=_jar_folder(), stdin=questions, stdout=subprocess.PIPE, stderr=complaints
+            )
+        except OSError as error:
+            raise MimicapError(
+                f"METEOR failed: `java` cannot be started ({error}). Reinstall Java."
+            ) from error
+        replies, hung = _collect(java, count, patience)
+        rows = [reply.split() for reply in replies if reply[:1].isdigit()]
+        if not hung and len(rows) == count and all(len(row) == REPLY_LENGTH for row in rows):
+            return np.array(rows, float)
+        fate = f"was silent for {patience:g} s" if hung else f"ended with status {java.returncode}"
+        raise MimicapError(
+            f"METEOR failed: Java {fate} after {len(rows):,} of {count:,} replies. Check that Java "
+            f"works and that 2 GB of memory is free. Java said: {_last_words(complaints, replies)}"
+        )
+
+
+def _collect(java: subprocess.Popen[bytes], count: int, patience: float) -> tuple[list[bytes], bool]:
+    """Java's lines, and whether it had to be stopped for going `patience` seconds without one."""
+    replies: list[bytes] = []
+
+    def listen() -> None:
+        lines = iter(java.stdout or ())
+        replies.extend(islice(lines, 1))  # its slow start would spoil the estimate of time left
+        for reply in progress(lines, "METEOR", count - 1):
+            replies.append(reply)
+
+    listener = threading.Thread(target=listen, daemon=True)
+    listener.start()
+    try:
+        heard = -1
+        while listener.is_alive() and len(replies) > heard:
+            heard = len(replies)
+            listener.join(patience)
+        if hung := listener.is_alive():
+            java.kill()
+        java.wait()
+    finally:
+        java.kill()
+    return replies, hung
+
+
+def _last_words(complaints: IO[bytes], replies: list[bytes]) -> str:
+    """Java reports some failures, such as too little memory, on its standard output."""
+    complaints.seek(0)
+    said = complaints.read() + b"".join(reply for reply in replies if not reply[:1].isdigit())
+    return " ".join(said.decode(errors="replace").split())[:1000] or "nothing."

@@ -1,0 +1,1 @@
+"""Result tables: our scores with their intervals, beside the papers' own."""

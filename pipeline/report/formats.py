@@ -1,0 +1,82 @@
+"""Tables as CSV, Markdown and LaTeX. Whatever a name holds, it stays text in each."""
+
+import csv
+import io
+import re
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
+
+_LATEX = str.maketrans(
+    {
+        **{mark: f"\\{mark}" for mark in "&%$#_{}"},
+        **{mark: f"{{{mark}}}" for mark in "[]*"},  # after `\\`, these would be read as its options
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "|": r"\textbar{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "`": "'",
+        "±": r"$\pm$",
+        "↓": r"$\downarrow$",
+    }
+)
+
+
+class Sheet(NamedTuple):
+    """A table for people to read. Its first `names` columns are text, and the rest are figures."""
+
+    title: str
+    header: list[str]
+    names: int
+    rows: list[list[str]]
+    notes: list[str]
+
+
+def as_csv(header: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([header, *([_csv_cell(row.get(name)) for name in header] for row in rows)])
+    return text.getvalue()
+
+
+def as_markdown(sheet: Sheet) -> str:
+    rule = [":--"] * sheet.names + ["--:"] * (len(sheet.header) - sheet.names)
+    header, *rows = ([_markdown(cell) for cell in row] for row in [sheet.header, *sheet.rows])
+    table = [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
+    notes = [f"- {_markdown(note)}" for note in sheet.notes]
+    return "\n".join([f"**{_markdown(sheet.title)}**", "", *table, "", *notes, ""])
+
+
+def as_latex(sheet: Sheet) -> str:
+    header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in [sheet.header, *sheet.rows])
+    alignment = "l" * sheet.names + "r" * (len(sheet.header) - sheet.names)
+    lines = [
+        r"% Needs \usepackage{booktabs,graphicx}.",
+        r"\begin{table*}",
+        rf"\caption{{{_latex(sheet.title)}}}",
+        r"\resizebox{\textwidth}{!}{%",
+        rf"\begin{{tabular}}{{{alignment}}}",
+        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
+        r"\end{tabular}}",
+        r"\par\smallskip\footnotesize\raggedright",
+        *(rf"{_latex(note)}\par" for note in sheet.notes),
+        r"\end{table*}",
+    ]
+    return "\n".join([*lines, ""])
+
+
+def _csv_cell(value: Any) -> Any:
+    if isinstance(value, float):
+        return f"{value:z.4f}"
+    # A spreadsheet would run such a cell as a formula.
+    return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
+
+
+def _markdown(text: str) -> str:
+    # Brackets make a link only when a target follows, so intervals stay readable in the source.
+    return re.sub(r"[\\`*_|<>&~$]|(?<=\])[(\[:]", r"\\\g<0>", " ".join(text.split()))
+
+
+def _latex(text: str) -> str:
+    return " ".join(text.split()).translate(_LATEX)
