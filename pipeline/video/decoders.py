@@ -23,7 +23,7 @@ from mimicap.pipeline.video.sampling import Crop, Sampling
 from mimicap.pipeline.video.scan import VideoFile
 
 # A decoder that gives no frame for this many seconds has hung.
-PATIENCE = 60.0
+PATIENCE = 30.0
 
 
 @dataclass(frozen=True)

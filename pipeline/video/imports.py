@@ -1,6 +1,9 @@
 """Published features, as a folder of .npy files or one HDF5 file, imported into the same shards."""
 
+from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
+from typing import Any
 
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.video.scan import VIDEO_SUFFIXES, VideoFile, deal, distinct, fingerprint, scan
@@ -18,12 +21,22 @@ def import_shard(
     source: Path, shard: int, shards: int, backbone: Backbone, features: Path, status: Path
 ) -> None:
     """Copy one shard's arrays. Rows are timed by `backbone.rate`, or else as fractions of the video."""
+    from mimicap.pipeline.video.arrays import copy_shard
+
+    with _open(source) as (files, read):
+        copy_shard(source, files, deal(files, shards)[shard], read, backbone.rate, features, status)
+
+
+def imported_ids(source: Path) -> list[str]:
+    with _open(source) as (files, _):
+        return [file.video_id for file in files]
+
+
+def _open(source: Path) -> AbstractContextManager[tuple[list[VideoFile], Callable[[VideoFile], Any]]]:
     # The Snakefile imports this module for the fingerprints, and should not wait for NumPy and HDF5.
     from mimicap.pipeline.video import arrays
 
-    opened = arrays.npy_folder(_npy_files(source)) if _is_folder(source) else arrays.hdf5_file(source)
-    with opened as (files, read):
-        arrays.copy_shard(source, files, deal(files, shards)[shard], read, backbone.rate, features, status)
+    return arrays.npy_folder(_npy_files(source)) if _is_folder(source) else arrays.hdf5_file(source)
 
 
 def _video_id(name: str) -> str:

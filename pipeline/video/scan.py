@@ -47,6 +47,21 @@ def scan(folder: Path, suffixes: frozenset[str] = VIDEO_SUFFIXES) -> list[VideoF
     return distinct(_walk(Path(folder), "", suffixes, {os.path.realpath(folder)}))
 
 
+def gather(paths: Iterable[Path]) -> list[VideoFile]:
+    """The videos that a command was given, as files and folders, in order of id."""
+    found = []
+    for path in paths:
+        if not path.exists():
+            raise MimicapError(f"{path}: there is no such file or folder. Check the path.")
+        if not (videos := scan(path) if path.is_dir() else [VideoFile.at(path)]):
+            raise MimicapError(
+                f"{path}: it holds no videos (.mp4, .mkv, .webm, .avi and the like). "
+                "Check the path, or name the files themselves if they have another suffix."
+            )
+        found += videos
+    return distinct(found)
+
+
 def distinct(files: Iterable[VideoFile]) -> list[VideoFile]:
     """`files` in order of id, provided that no two have the same."""
     found: dict[str, VideoFile] = {}

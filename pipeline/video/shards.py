@@ -5,7 +5,7 @@ import json
 import logging
 import shutil
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -67,9 +67,13 @@ def extract_shard(extractor: "Extractor", videos: list[VideoFile], features: Pat
     for result, video in zip(progress(extractor.extract(left), "videos", len(left)), left, strict=True):
         with atomic(saved[video]) as draft, draft.open("wb") as stream:
             np.savez(stream, status=json.dumps(result.status), times=result.times, vectors=result.vectors)
-    about = {"recipe": extractor.recipe, "fingerprint": fingerprint(videos)}
-    write_shard(map(_restore, saved.values()), about, features, status)
+    write_shard(map(_restore, saved.values()), provenance(extractor.recipe, videos), features, status)
     shutil.rmtree(folder, ignore_errors=True)
+
+
+def provenance(recipe: dict[str, Any], videos: list[VideoFile]) -> dict[str, Any]:
+    """What a shard's metadata says of how it was made, and from which files."""
+    return {"recipe": recipe, "fingerprint": fingerprint(videos)}
 
 
 def _run(

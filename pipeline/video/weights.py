@@ -1,6 +1,7 @@
 """Where a backbone's weights lie, and the stage that fetches them."""
 
 import hashlib
+import os
 import re
 from pathlib import Path
 from typing import Any
@@ -44,6 +45,19 @@ def fetch(backbone: Backbone, weights: Path) -> None:
         )
     else:
         raise MimicapError(f"{backbone.weights}: there is no such file. Correct the backbone's `weights`.")
+
+
+def obtain(backbone: Backbone) -> Path | None:
+    """The weights for a command outside the workflow: the project's copy, or one in the user's cache."""
+    if (expected := weights_file(backbone)) is None:
+        return None
+    path = Path(expected)
+    if not path.exists() and expected != backbone.weights:
+        cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mimicap")
+        path = cache / path.relative_to(DOWNLOADS)
+    if not path.exists():
+        fetch(backbone, path)
+    return path
 
 
 def checksum(backbone: Backbone, weights: Path | None) -> str:

@@ -43,6 +43,7 @@ class _Forwards:
     def __init__(self, path: str, width: int, height: int) -> None:
         import decord
 
+        decord.logging.set_level(decord.logging.INFO)  # the level at which FFmpeg says that it hid damage
         self.reader = decord.VideoReader(path, width=width, height=height, num_threads=1, fault_tol=0)
         self.spans = self.reader.get_frame_timestamp(range(len(self.reader)))
         if abs(self.spans[0, 0]) > ROUNDING or not (np.diff(self.spans[:, 0]) > 0).all():

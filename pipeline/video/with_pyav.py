@@ -13,6 +13,7 @@ from mimicap.pipeline.video.header import display_shape, is_avi
 from mimicap.pipeline.video.sampling import Crop, Frame
 
 UPRIGHT = (False, 1, 1)
+TICK = 0.001  # times are kept to the millisecond
 
 
 def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iterator[Frame]:
@@ -71,7 +72,8 @@ def _pixels(
     turn: tuple[bool, int, int],
 ) -> np.ndarray:
     width, height = crop.scaled_shape(*display_shape(stream, frame.width, frame.height))
-    pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="BICUBIC", threads=1).to_ndarray()
+    # Bilinear (with antialiasing) is all that decord offers, and the two should agree.
+    pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="BILINEAR", threads=1).to_ndarray()
     swap, down, across = turn
     return crop.centre((pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across])
 
@@ -84,16 +86,20 @@ class _Clock:
         self.period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self.avi = is_avi(stream)
         self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit
-        self.last, self.next = -1e-6, 0.0
+        # Broadcast formats (.ts, .mpg) are often joined end to end, each part with a clock of its own.
+        self.may_restart = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+        self.last, self.next = -TICK, 0.0
 
     def read(self, frame: av.VideoFrame) -> tuple[float, float]:
         """The frame's time, and how long it is shown."""
         stamp = frame.dts if self.avi else frame.pts
         time = self.next
         if stamp is not None:
-            if self.origin is None or stamp * self.unit - self.origin <= self.last:
-                self.origin = stamp * self.unit - self.next
-            time = max(stamp * self.unit - self.origin, 0)
+            seconds = stamp * self.unit
+            if self.origin is None or (self.may_restart and seconds - self.origin < self.last - 1):
+                self.origin = seconds - self.next
+            # A frame that is merely out of turn, as after damage, must not shift all those after it.
+            time = max(seconds - self.origin, self.last + TICK)
         duration = self.period if self.avi or not frame.duration else frame.duration * self.unit
         self.last, self.next = time, time + duration
         return time, duration

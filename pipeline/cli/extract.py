@@ -1,0 +1,54 @@
+"""`mimicap extract`: the workflow's extractor, for people who want only features."""
+
+import os
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mimicap.pipeline.errors import MimicapError
+
+
+def extract(
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO_OR_DIR...", help="Videos, or folders to search for them.")
+    ],
+    out: Annotated[Path, typer.Option(metavar="DIR", help="Gets features/*.parquet and status.parquet.")],
+    backbone: Annotated[str, typer.Option(help="A timm model with its tag, or c3d.")] = "resnet18.a1_in1k",
+    weights: Annotated[str, typer.Option(help="hub (the published ones), a URL or a file.")] = "hub",
+    fps: Annotated[float, typer.Option(help="Frames sampled a second.")] = 3.0,
+    size: Annotated[int | None, typer.Option(help="The input's side, if not the weights' own.")] = None,
+    pool: Annotated[bool, typer.Option("--pool", help="Average C3D's pool5 over space.")] = False,
+    device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
+    threads: Annotated[int | None, typer.Option(min=1, help="Cores to use. All by default.")] = None,
+    overwrite: Annotated[
+        bool, typer.Option("--overwrite", help="Replace features of other videos or settings in DIR.")
+    ] = False,
+) -> None:
+    """Turn videos into rows of (video_id, time, vector). Run it again to resume, or to add videos."""
+    from pydantic import ValidationError
+
+    from mimicap.pipeline.video.collection import extract_collection
+    from mimicap.pipeline.video.scan import gather
+    from mimicap.pipeline.video.settings import Backbone
+    from mimicap.pipeline.video.store import summary
+
+    network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
+    try:
+        settings = Backbone.model_validate(
+            {**network, "weights": weights, "fps": fps, "size": size, "pool": pool}
+        )
+    except ValidationError as error:
+        fault = error.errors()[0]
+        option = "".join(f"--{'backbone' if name == 'name' else name}: " for name in fault["loc"])
+        raise MimicapError(option + fault["msg"].removeprefix("Value error, ")) from None
+
+    rows = extract_collection(gather(videos), settings, out, device, threads or _cores(), overwrite)
+    print(f"{summary(rows)}. Each video's status and reason: {out / 'status.parquet'}")
+    if not any(row["vectors"] for row in rows):
+        raise MimicapError("none of the files gave any features.")
+
+
+def _cores() -> int:
+    """Those that this process may use, which on a cluster are fewer than the machine has."""
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
