@@ -1,0 +1,61 @@
+"""mimicap: raw videos in, the result tables of SMCG and VCT out. The default target is the demo."""
+
+from snakemake.utils import min_version
+
+min_version("9.10")
+
+from mimicap.pipeline.config import NAME
+from mimicap.pipeline.planning import paths
+from mimicap.pipeline.planning.calls import CALL, plain_errors, plainly, stage
+from mimicap.pipeline.planning.messages import Messages
+from mimicap.pipeline.planning.project import Project
+from mimicap.pipeline.planning.runs import RunPlan
+from mimicap.pipeline.planning.text import TextPlan
+from mimicap.pipeline.planning.video import VideoPlan
+
+with plain_errors():
+    project = Project(config)
+text = TextPlan(project)
+video = VideoPlan(project, text)
+runs = RunPlan(project, text)
+messages = Messages(runs)
+
+# Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
+GPU = min(project.cards, 1)
+if GPU and not workflow.remote_exec and "gpu" not in workflow.global_resources:
+    workflow.register_resource("gpu", project.cards)
+
+
+wildcard_constraints:
+    **dict.fromkeys(["preset", "features", "method", "backbone", "parser", "tagger", "vectors"], NAME),
+    dataset=rf"(?!(?:smcg|vct)-\d\b){NAME}",
+    seed=r"\d+",
+    shard=r"\d\d\d",
+    split="val|test",
+
+
+rule demo:
+    default_target: True
+    input:
+        "results/tables/demo.csv",
+
+
+include: "workflow/rules/downloads.smk"
+include: "workflow/rules/demo.smk"
+include: "workflow/rules/text.smk"
+include: "workflow/rules/features.smk"
+include: "workflow/rules/training.smk"
+include: "workflow/rules/scores.smk"
+include: "workflow/rules/parser.smk"
+
+
+onstart:
+    messages.on_start()
+
+
+onsuccess:
+    messages.on_success()
+
+
+onerror:
+    messages.on_error()

@@ -9,7 +9,9 @@ import inspect
 import json
 import logging
 import os
+import resource
 import sys
+import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_type_hints
@@ -42,6 +44,7 @@ def main() -> int:
     # Numeric libraries read these when they are imported, which the stage's module is about to do.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(job.threads)))
     _log_to(job.log)
+    began = time.monotonic()
     module, _, function = job.stage.rpartition(".")
     try:
         stage = getattr(importlib.import_module(f"mimicap.pipeline.{module}"), function)
@@ -52,6 +55,11 @@ def main() -> int:
     except Exception:
         log.exception("error: this is a fault in mimicap. Please report it, with this log.")
         return 1
+    own, children = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    processor = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
+    logging.getLogger("cost").warning(
+        f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU"
+    )
     return 0
 
 

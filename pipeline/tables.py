@@ -91,7 +91,8 @@ def _table(table: str, /, **columns: pa.DataType) -> Table:
 TEXT, COUNT, REAL = pa.string(), pa.int32(), pa.float64()
 
 # `split` is train, val or test. `start` and `end` are seconds, and null for a whole video.
-CLIPS = _table("clips", clip_id=TEXT, video_id=TEXT, split=TEXT, start=REAL, end=REAL)
+# `duration` is the whole video's, where the annotations give it.
+CLIPS = _table("clips", clip_id=TEXT, video_id=TEXT, split=TEXT, start=REAL, end=REAL, duration=REAL)
 # `caption` is as published, and `text` as the normaliser leaves it. `number` counts from 0 within a clip.
 CAPTIONS = _table("captions", clip_id=TEXT, number=COUNT, caption=TEXT, text=TEXT)
 
@@ -110,6 +111,7 @@ FEATURES = _table("features", video_id=TEXT, time=REAL, vector=pa.list_(pa.float
 VIDEOS = _table(
     "videos", video_id=TEXT, file=TEXT, status=TEXT, reason=TEXT, decoder=TEXT, duration=REAL, vectors=COUNT
 )
+COVERAGE = _table("coverage", split=TEXT, clips=COUNT, missing=COUNT)
 # Where each clip lies in a pack. `status` is ok, partial, failed or missing; the last two have no rows.
 PACKED = _table("packed", clip_id=TEXT, split=TEXT, status=TEXT, reason=TEXT, first=pa.int64(), rows=COUNT)
 

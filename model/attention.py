@@ -1,0 +1,38 @@
+"""Soft attention over a padded sequence."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+
+
+class Memory(NamedTuple):
+    """`keys` [rows, length, width], `values` [rows, length, any], and `bias` [rows, 1, length], -inf on padding."""
+
+    keys: Tensor
+    values: Tensor
+    bias: Tensor
+
+    @classmethod
+    def of(cls, keys: Tensor, values: Tensor, mask: Tensor) -> "Memory":
+        return cls(
+            keys, values, torch.zeros_like(mask, dtype=keys.dtype).masked_fill(~mask, -torch.inf)[:, None]
+        )
+
+
+class AdditiveAttention(nn.Module):
+    """Scores are w . tanh(W query + U state). U's product does not change with time, so `remember` takes it once."""
+
+    def __init__(self, query_width: int, state_width: int, width: int) -> None:
+        super().__init__()
+        self.query = nn.Linear(query_width, width, bias=False)
+        self.key = nn.Linear(state_width, width)
+        self.score = nn.Linear(width, 1, bias=False)
+
+    def remember(self, states: Tensor, mask: Tensor) -> Memory:
+        return Memory.of(self.key(states), states, mask)
+
+    def forward(self, queries: Tensor, memory: Memory) -> Tensor:
+        """[rows, queries, query width] to the weighted means of the values, [rows, queries, value width]."""
+        hidden = (memory.keys[:, None] + self.query(queries)[:, :, None]).tanh_()
+        return (self.score(hidden).squeeze(-1) + memory.bias).softmax(-1) @ memory.values

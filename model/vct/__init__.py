@@ -1,0 +1,1 @@
+"""VCT: Hou et al., "Joint Syntax Representation Learning and Visual Cue Translation ...", ICCV 2019."""

@@ -1,0 +1,1 @@
+"""The `mimicap` command: one file a subcommand."""

@@ -1,0 +1,84 @@
+"""How a rule calls its stage, and which of the arguments make Snakemake rerun it."""
+
+import functools
+import json
+import os
+import shlex
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
+
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.planning.project import Wildcards
+
+T = TypeVar("T")
+Arguments = Mapping[str, Any] | Callable[[Wildcards], Mapping[str, Any]]
+# Every rule's shell command. Snakemake reruns a rule whose command text changes, so this must never change.
+CALL = "{params.call} --settings {params.settings:q} --threads {threads} --log {log:q}"
+
+
+def stage(
+    function: str,
+    version: int,
+    settings: Arguments | None = None,
+    unwatched: Arguments | None = None,
+    fingerprint: Callable[[Wildcards], Any] | None = None,
+) -> dict[str, Any]:
+    """A rule's params. The function under mimicap.pipeline gets the inputs and outputs by name.
+
+    The rule reruns when its `version`, `settings` or `fingerprint` change. Raise the version when the stage's
+    output changes. `unwatched` arguments (a device, a folder's place) are passed, and rerun nothing.
+    """
+
+    def watched(wildcards: Wildcards) -> str:
+        return _json(_evaluate(settings, wildcards))
+
+    # Snakemake does not watch a param whose function takes `input` or `output`.
+    def call(wildcards: Wildcards, input: Any, output: Any) -> str:
+        with plain_errors():
+            files = _json({**dict(input.items()), **dict(output.items()), **_evaluate(unwatched, wildcards)})
+        return shlex.join([sys.executable, "-P", "-m", "mimicap.pipeline.job", function, "--files", files])
+
+    params = {"version": version, "settings": plainly(watched), "call": call}
+    return params | ({"fingerprint": plainly(fingerprint)} if fingerprint else {})
+
+
+def plainly(function: Callable[[Wildcards], T]) -> Callable[[Wildcards], T]:
+    """A function for a rule to call, whose errors are printed without a traceback."""
+
+    @functools.wraps(function)
+    def guarded(wildcards: Wildcards) -> T:
+        with plain_errors():
+            return function(wildcards)
+
+    return guarded
+
+
+@contextmanager
+def plain_errors() -> Iterator[None]:
+    try:
+        yield
+    except MimicapError as error:
+        print(f"error: {error}", file=sys.stderr, flush=True)
+        # Snakemake wraps every exception from a Snakefile, even SystemExit, in a traceback. It calls these
+        # functions while it plans, before it has locked the folder or started a job.
+        os._exit(1)
+
+
+def _evaluate(arguments: Arguments | None, wildcards: Wildcards) -> Mapping[str, Any]:
+    return arguments(wildcards) if callable(arguments) else arguments or {}
+
+
+def _json(arguments: Mapping[str, Any]) -> str:
+    def plain(value: Any) -> Any:
+        # Defaults are left out, so that a setting added by a later release reruns nothing.
+        return (
+            value.model_dump(mode="json", exclude_defaults=True)
+            if isinstance(value, BaseModel)
+            else str(value)
+        )
+
+    return json.dumps(arguments, default=plain, sort_keys=True, separators=(",", ":"))

@@ -1,0 +1,68 @@
+"""The checked config of one invocation, and where it says that a user's inputs are."""
+
+import os
+import subprocess
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from mimicap.pipeline.config import Config, Dataset, check_name, load_config
+from mimicap.pipeline.errors import MimicapError
+
+# Snakemake's object, with an attribute a wildcard.
+Wildcards = Any
+Files = dict[str, str | list[str]]
+DEMO = "demo"
+
+
+class Project:
+    def __init__(self, given: Mapping[str, Any]) -> None:
+        self.config = load_config(given)
+        self._given = given
+        self._by_preset: dict[str, Config] = {self.config.preset: self.config}
+
+    def config_of(self, dataset: str, preset: str | None = None) -> Config:
+        """A target's own preset, if its path names one; else the demo's for the demo, and the chosen one."""
+        check_name("dataset", dataset, self.config.datasets)
+        preset = preset or (DEMO if dataset == DEMO else self.config.preset)
+        if preset not in self._by_preset:
+            self._by_preset[preset] = load_config(self._given, preset)
+        return self._by_preset[preset]
+
+    def config_for(self, wildcards: Wildcards) -> Config:
+        return self.config_of(wildcards.dataset, wildcards.get("preset"))
+
+    def dataset(self, name: str) -> Dataset:
+        return self.config_of(name).datasets[name]
+
+    def in_data(self, *parts: str) -> Path:
+        return Path(self.config.data, *parts).expanduser()
+
+    def locate(self, path: str, key: str) -> Path:
+        """A path from the config: as it stands if there is such a file, or else inside the `data` folder."""
+        places = [Path(path).expanduser(), self.in_data(path)]
+        for place in places:
+            if place.exists():
+                return place
+        tried = " or ".join(dict.fromkeys(map(str, places)))
+        raise MimicapError(f"{tried}: there is no such file or folder. Put it there, or correct `{key}`.")
+
+    def device(self, wildcards: Wildcards = None) -> dict[str, str]:
+        return {"device": self.config.device}
+
+    def threads(self, wildcards: Wildcards) -> int:
+        return self.config_for(wildcards).threads
+
+    @cached_property
+    def cards(self) -> int:
+        """How many GPUs jobs may queue for. It asks the driver, since importing torch takes seconds."""
+        if self.config.device not in ("auto", "cuda"):
+            return 0
+        try:
+            listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30).stdout
+        except (OSError, subprocess.TimeoutExpired):
+            return 0
+        cards = sum(line.startswith("GPU ") for line in listed.splitlines())
+        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
+        return cards if visible is None else min(cards, len(set(visible.split(",")) - {"", "-1"}))

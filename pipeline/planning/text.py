@@ -1,0 +1,111 @@
+"""Inputs and settings of the rules that read annotations and exemplars, and parse them."""
+
+import functools
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from mimicap.pipeline.config import Config
+from mimicap.pipeline.datasets.annotations import annotation_files
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.planning import paths
+from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
+from mimicap.pipeline.text.parser_folder import BUNDLED, parser_name
+
+_parser_name = functools.cache(parser_name)
+
+
+@dataclass(frozen=True)
+class TextPlan:
+    project: Project
+
+    def annotation_files(self, name: str) -> list[Path]:
+        dataset = self.project.dataset(name)
+        if name == DEMO:
+            return [Path(paths.DEMO_ANNOTATIONS)]
+        folder = self.project.in_data(name)
+        if dataset.annotations:
+            folder = self.project.locate(dataset.annotations, f"datasets.{name}.annotations")
+            if folder.is_file():
+                return [folder]
+        if dataset.source.form == "table":
+            raise MimicapError(f"the dataset `{name}` has no captions. Set its `annotations` to a CSV file.")
+        return annotation_files(dataset.source.form, folder)
+
+    def annotations(self, wildcards: Wildcards) -> Files:
+        return {"files": list(map(str, self.annotation_files(wildcards.dataset)))}
+
+    def source(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"source": self.project.dataset(wildcards.dataset).source}
+
+    def corpus(self, wildcards: Wildcards) -> Files:
+        if wildcards.dataset == DEMO:
+            return {"sources": [paths.DEMO_CORPUS]}
+        try:
+            corpus = self.project.locate(self.project.config.exemplars.corpus, "exemplars.corpus")
+        except MimicapError as error:
+            raise MimicapError(
+                f"{error} Any text file with a sentence a line will do as exemplars."
+            ) from None
+        files = [corpus] if corpus.is_file() else sorted(corpus.glob("[!.]*"))
+        if not (sources := [str(file) for file in files if file.is_file()]):
+            raise MimicapError(f"{corpus}: it holds no files. Put a text file there, with a sentence a line.")
+        return {"sources": sources}
+
+    def parser(self, wildcards: Wildcards) -> Files:
+        """The bundled parser is no input, or installing mimicap again would rerun everything."""
+        match self._label("parser", wildcards):
+            case "bundled":
+                return {}
+            case "stanza":
+                return {"parser": paths.STANZA}
+        return {"parser": str(self.project.locate(self.project.config.parser, "parser"))}
+
+    def parser_fingerprint(self, wildcards: Wildcards) -> str:
+        return "" if self.parser(wildcards) else _parser_name(BUNDLED)
+
+    def parser_device(self, wildcards: Wildcards) -> dict[str, str]:
+        """The bundled parser is too small to gain from a GPU."""
+        return self.project.device() if self.parser(wildcards) else {"device": "cpu"}
+
+    def parser_gpus(self, wildcards: Wildcards) -> int:
+        return min(self.project.cards, len(self.parser(wildcards)))
+
+    def tagger(self, wildcards: Wildcards) -> Files:
+        if self._label("tagger", wildcards) == "parser":
+            return {}
+        own = self.project.in_data("nltk_data", "taggers", Path(paths.NLTK_TAGGER).name)
+        return {"tagger": str(own) if own.is_dir() else paths.NLTK_TAGGER}
+
+    def vector_inputs(self, wildcards: Wildcards) -> Files:
+        """Vectors are kept for the words of the captions, and of the exemplars where a method copies those."""
+        label, _, exemplars = wildcards.vectors.partition("-")
+        texts = [paths.CAPTIONS, paths.EXEMPLARS] if exemplars else [paths.CAPTIONS]
+        files: Files = {"texts": [text.format(dataset=wildcards.dataset) for text in texts]}
+        match label:
+            case "hub":
+                return files | {"source": paths.WORD_TABLE}
+            case "glove":
+                return files | {"source": self._own_glove() or paths.GLOVE}
+        return files | {"source": str(self.project.locate(self.project.config.vectors, "vectors"))}
+
+    def labels(self, config: Config) -> dict[str, str]:
+        """What paths call the config's parser, tagger and word vectors."""
+        vectors = config.vectors
+        if vectors == "auto":
+            vectors = "glove" if self._own_glove() or Path(paths.GLOVE).exists() else "hub"
+        return {
+            "parser": config.parser if config.parser in ("bundled", "stanza") else "custom",
+            "tagger": config.tagger,
+            "vectors": vectors if vectors in ("glove", "hub") else "custom",
+        }
+
+    def _label(self, kind: str, wildcards: Wildcards) -> str:
+        return wildcards.get(kind) or self.labels(self.project.config_for(wildcards))[kind]
+
+    def _own_glove(self) -> str | None:
+        """The largest, where there are several."""
+        files = self.project.in_data("vectors").glob("glove*")
+        return max(
+            map(str, filter(Path.is_file, files)), key=lambda file: Path(file).stat().st_size, default=None
+        )

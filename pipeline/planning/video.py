@@ -1,0 +1,140 @@
+"""Inputs and settings of the rules that extract and pack features."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from mimicap.pipeline.config import check_name
+from mimicap.pipeline.datasets.annotations import segments
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.planning import paths
+from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
+from mimicap.pipeline.planning.text import TextPlan
+from mimicap.pipeline.training.matching import match_videos
+from mimicap.pipeline.video.imports import imported_fingerprints
+from mimicap.pipeline.video.scan import fingerprints, scan, shard_of
+from mimicap.pipeline.video.settings import Backbone
+from mimicap.pipeline.video.weights import weights_file
+
+LOCAL_MAPS_A_CLIP = 4
+Ranges = dict[str, list[tuple[float, float]]]
+
+
+@dataclass(frozen=True)
+class VideoPlan:
+    project: Project
+    text: TextPlan
+    # A folder is scanned, and annotations are read, once however many shards ask.
+    _fingerprints: dict[tuple[str, Path], list[str]] = field(default_factory=dict)
+    _segments: dict[str, Ranges] = field(default_factory=dict)
+
+    def backbone(self, wildcards: Wildcards) -> Backbone:
+        name = (wildcards.get("store") or wildcards.backbone).partition(".")[0]
+        check_name("backbone", name, self.project.config.backbones)
+        return self.project.config.backbones[name]
+
+    def source(self, wildcards: Wildcards) -> Path:
+        """The folder of videos, or the published features that stand in for them."""
+        name, imported = wildcards.dataset, self.backbone(wildcards).path
+        if imported:
+            return self.project.locate(imported.replace("{dataset}", name), "the backbone's path")
+        if name == DEMO:
+            return Path(paths.DEMO_VIDEOS)
+        videos = self.project.dataset(name).videos or str(self.project.in_data(name, "videos"))
+        return self.project.locate(videos, f"datasets.{name}.videos")
+
+    def shard_inputs(self, wildcards: Wildcards) -> Files:
+        """No annotations, or a corrected caption would redo every shard."""
+        files: Files = {"folder": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
+        if weights := weights_file(self.backbone(wildcards)):
+            downloaded = weights.startswith(paths.DOWNLOADS)
+            files["weights"] = (
+                weights if downloaded else str(self.project.locate(weights, "the backbone's weights"))
+            )
+        return files
+
+    def shard_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        shards = self.project.dataset(wildcards.dataset).shards
+        if int(wildcards.shard) >= shards:
+            raise MimicapError(
+                f"the dataset `{wildcards.dataset}` has only {shards} shards, numbered from 000."
+            )
+        return {"shard": int(wildcards.shard), "shards": shards, "backbone": self.backbone(wildcards)}
+
+    def local_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        """Local maps are drawn for each clip, so a shard is redone if its own clips' time ranges change."""
+        settings = self.shard_settings(wildcards)
+        ranges = self._ranges(wildcards).items()
+        own = {
+            video: times
+            for video, times in ranges
+            if shard_of(video, settings["shards"]) == settings["shard"]
+        }
+        return {**settings, "segments": own, "seed": 0}
+
+    def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"folder": self.source(wildcards), **self.project.device()}
+
+    def place_of_source(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"source": self.source(wildcards)}
+
+    def fingerprint(self, wildcards: Wildcards) -> str:
+        return self.fingerprints(wildcards)[int(wildcards.shard)]
+
+    def fingerprints(self, wildcards: Wildcards) -> list[str]:
+        shards, source = self.project.dataset(wildcards.dataset).shards, self.source(wildcards)
+        if source == Path(paths.DEMO_VIDEOS):  # they may not exist yet, and are an input in any case
+            return [""] * shards
+        if (key := (wildcards.dataset, source)) not in self._fingerprints:
+            of = imported_fingerprints if self.backbone(wildcards).path else fingerprints
+            self._fingerprints[key] = of(source, shards)
+        return self._fingerprints[key]
+
+    def names(self, imported: bool) -> str:
+        """A pattern for the backbones that are imported, or for the others."""
+        backbones = self.project.config.backbones.items()
+        return "|".join(name for name, each in backbones if (each.kind == "imported") == imported) or "(?!)"
+
+    def coverage_inputs(self, wildcards: Wildcards) -> Files:
+        if self.backbone(wildcards).kind == "imported":
+            return {"status": self._shards(paths.STATUS, wildcards.dataset, wildcards.backbone)}
+        return {"source": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
+
+    def coverage_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        tolerated = self.project.dataset(wildcards.dataset).max_missing
+        return {"max_missing": 1 if self.project.config.allow_missing else tolerated}
+
+    def pack_inputs(self, wildcards: Wildcards) -> Files:
+        names = wildcards.dataset, wildcards.pack.removesuffix(".mean")
+        return {
+            "features": self._shards(paths.FEATURES, *names),
+            "status": self._shards(paths.STATUS, *names),
+        }
+
+    def pack_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        rows = {"": self.project.dataset(wildcards.dataset).frames, "local": LOCAL_MAPS_A_CLIP, "mean": None}
+        return {"rows": rows[wildcards.pack.partition(".")[2]]}
+
+    def download(self, wildcards: Wildcards) -> dict[str, Any]:
+        for backbone in self.project.config.backbones.values():
+            if weights_file(backbone) == f"{paths.DOWNLOADS}/{wildcards.file}":
+                return {"backbone": backbone}
+        raise MimicapError(
+            f"{paths.DOWNLOADS}/{wildcards.file}: no backbone in the config has these weights."
+        )
+
+    def _shards(self, pattern: str, dataset: str, store: str) -> list[str]:
+        shards = range(self.project.dataset(dataset).shards)
+        return [pattern.format(dataset=dataset, store=store, shard=f"{shard:03}") for shard in shards]
+
+    def _ranges(self, wildcards: Wildcards) -> Ranges:
+        """Each video's clips, under the name of its file."""
+        name = wildcards.dataset
+        source = self.project.dataset(name).source
+        if name == DEMO or source.form in ("msrvtt", "msvd"):  # whole videos, and slow to read
+            return {}
+        if name not in self._segments:
+            ranges = segments(self.text.annotation_files(name), source)
+            files = match_videos(ranges, [video.video_id for video in scan(self.source(wildcards))])
+            self._segments[name] = {file: ranges[video] for video, file in files.items()}
+        return self._segments[name]

@@ -1,0 +1,58 @@
+"""The parsing stages: sentences in, the `parses` and `tokens` tables out."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from mimicap.pipeline import tables
+from mimicap.pipeline.devices import claim
+from mimicap.pipeline.text import nltk_tagger
+from mimicap.pipeline.text.parser import Parser
+from mimicap.pipeline.text.trees import tags_of
+
+log = logging.getLogger(__name__)
+
+
+def of_captions(captions: Path, clips: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    """Parse what training reads. Test captions are only ever references, which need no tree."""
+    tested = {clip["clip_id"] for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == "test"}
+    rows = tables.CAPTIONS.read(captions, ["clip_id", "text"]).to_pydict()
+    texts = (text for clip, text in zip(rows["clip_id"], rows["text"], strict=True) if clip not in tested)
+    _write_parses(texts, parses, device, parser)
+
+
+def of_exemplars(exemplars: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    _write_parses(tables.EXEMPLARS.read(exemplars)["text"].to_pylist(), parses, device, parser)
+
+
+def of_predictions(predictions: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    """Predictions are parsed from their text, so a model cannot claim a tree that its words do not have."""
+    _write_parses(tables.PREDICTIONS.read(predictions)["caption"].to_pylist(), parses, device, parser)
+
+
+def tag(parses: Path, tokens: Path, tagger: Path | None = None) -> None:
+    """A row a word of each parsed sentence, with the tree's own tag or that of NLTK's tagger in `tagger`."""
+    nltk_tags = nltk_tagger.load(tagger) if tagger else None
+    about = {"tagger": "nltk" if tagger else tables.PARSES.about(parses)["parser"]}
+    with tables.PARSES.open(parses) as file, tables.TOKENS.writer(tokens, about) as append:
+        for batch in file.iter_batches(20_000, columns=["text", "tree"]):
+            rows = []
+            for text, tree in zip(*batch.to_pydict().values(), strict=True):
+                if tree:
+                    words = text.split()
+                    tagged = zip(words, nltk_tags(words) if nltk_tags else tags_of(tree), strict=True)
+                    rows += [
+                        {"text": text, "position": at, "word": word, "tag": tag}
+                        for at, (word, tag) in enumerate(tagged)
+                    ]
+            append(rows)
+
+
+def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | None) -> None:
+    with claim(device) as chosen:
+        parser = Parser(folder, str(chosen))
+        parses = parser.parse(sorted(set(texts)))
+    rows = [{**parse._asdict(), "status": "ok" if parse.tree else "failed"} for parse in parses]
+    tables.PARSES.write(path, rows, {"parser": parser.name})
+    failed = sum(not parse.tree for parse in parses)
+    log.info(f"parsed {len(parses) - failed:,} distinct sentences; {failed:,} failed")

@@ -1,0 +1,83 @@
+"""A checkpoint is a folder: the weights as safetensors, and in JSON all else that is needed to use them."""
+
+import json
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError
+from safetensors import SafetensorError
+from safetensors.torch import load_file, save
+from torch import Tensor
+
+from mimicap.model.captioner import Captioner
+from mimicap.model.smcg.generator import Smcg
+from mimicap.model.vct.translator import Vct
+from mimicap.pipeline.atomic import atomic
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.settings import Settings
+from mimicap.pipeline.tables import check_version
+from mimicap.pipeline.text.tagset import GROUP_OF_TAG
+from mimicap.pipeline.training.settings import Network, Viewing
+
+VERSION = 1
+DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+
+
+class Blueprint(Settings):
+    version: int = VERSION
+    network: Network
+    viewing: Viewing
+    recipes: dict[str, dict[str, Any]]
+    parser: str | None
+    words: list[str]
+    syntax_tokens: list[str]
+
+    def build(self) -> Captioner:
+        widths = {kind: recipe["shape"][-1] for kind, recipe in self.recipes.items()}
+        if self.network.family == "smcg":
+            return Smcg(self.network.model, widths, len(self.words), len(self.syntax_tokens))
+        return Vct(self.network.model, widths, len(self.words), GROUP_OF_TAG, self.viewing.motion_lstm)
+
+    def check_recipes(self, recipes: Mapping[str, Mapping[str, Any]], folder: Path) -> None:
+        """Features of the right width from other weights would give fluent, wrong captions."""
+        for kind, wanted in self.recipes.items():
+            given = recipes.get(kind, {})
+            if keys := sorted(key for key in {*wanted, *given} if wanted.get(key) != given.get(key)):
+                changes = "; ".join(f"{key} was {wanted.get(key)} and is {given.get(key)}" for key in keys)
+                raise MimicapError(
+                    f"{folder}: it was trained on `{kind}` features made by another recipe ({changes}). "
+                    "Extract them as it was trained, or train it again."
+                )
+
+
+def save_checkpoint(folder: Path, blueprint: Blueprint, weights: Mapping[str, Tensor]) -> None:
+    with atomic(folder) as draft:
+        draft.mkdir()
+        (draft / DESCRIPTION).write_text(blueprint.model_dump_json(indent=1), encoding="utf-8")
+        (draft / WEIGHTS).write_bytes(save(dict(weights), metadata={"version": str(VERSION)}))
+
+
+def load_checkpoint(folder: Path) -> tuple[Blueprint, Captioner]:
+    """The model comes on the CPU, in evaluation mode."""
+    try:
+        described = json.loads((folder / DESCRIPTION).read_bytes())
+        check_version(folder, described["version"], VERSION)
+        blueprint = Blueprint.model_validate(described)
+        model = blueprint.build()
+        model.load_state_dict(load_file(folder / WEIGHTS))
+    except (
+        OSError,
+        ValueError,
+        KeyError,
+        TypeError,
+        RuntimeError,
+        ValidationError,
+        SafetensorError,
+    ) as error:
+        cause = str(error).partition("\n")[0]
+        raise MimicapError(
+            f"{folder}: not a whole checkpoint ({cause}). Give a `model` folder that training wrote, with its "
+            f"{DESCRIPTION} and {WEIGHTS}."
+        ) from error
+    return blueprint, model.eval()

@@ -1,0 +1,116 @@
+"""Training captions, and the order in which an epoch meets them."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+import torch
+
+from mimicap.model.batch import END, Batch, Tokens, map_tensors
+from mimicap.pipeline import tables
+from mimicap.pipeline.text import tagset
+from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.pack import Pack
+from mimicap.pipeline.training.prompts import Prompts, to_device
+from mimicap.pipeline.training.settings import Training
+from mimicap.pipeline.training.vocabulary import SPECIAL, Encoded
+
+
+class Caption(NamedTuple):
+    """`tree` and `tags` are empty for a network that needs none."""
+
+    clip_id: str
+    text: str
+    tree: str = ""
+    tags: Sequence[str] = ()
+
+
+def read_trees(parses: Path) -> dict[str, str]:
+    columns = tables.PARSES.read(parses, ["text", "tree"]).to_pydict()
+    return {text: tree for text, tree in zip(columns["text"], columns["tree"], strict=True) if tree}
+
+
+def read_captions(
+    captions: Path, clip_ids: Sequence[str], parses: Path | None, tokens: Path | None
+) -> list[Caption]:
+    """Those clips' captions, less any that has no words, or lacks a tree or tags that were asked for."""
+    trees = read_trees(parses) if parses else {}
+    tags = _read_tags(tokens) if tokens else {}
+    wanted = set(clip_ids)
+    columns = tables.CAPTIONS.read(captions, ["clip_id", "text"]).to_pydict()
+    return [
+        Caption(clip, text, trees.get(text, ""), tags.get(text, ()))
+        for clip, text in zip(columns["clip_id"], columns["text"], strict=True)
+        if clip in wanted and text and (not parses or text in trees) and (not tokens or text in tags)
+    ]
+
+
+def _read_tags(tokens: Path) -> dict[str, list[str]]:
+    tags: dict[str, list[str]] = {}
+    with tables.TOKENS.open(tokens) as file:
+        for batch in file.iter_batches(columns=["text", "word", "tag"]):
+            for text, word, tag in zip(*batch.to_pydict().values(), strict=True):
+                tags.setdefault(text, []).append(tagset.coarse_tag(word, tag))
+    return tags
+
+
+class Examples:
+    """Each caption is its own exemplar, since no other caption of the clip has its form."""
+
+    def __init__(self, blueprint: Blueprint, packs: Mapping[str, Pack], captions: Sequence[Caption]) -> None:
+        self.prompts = Prompts(blueprint, packs, [c.clip_id for c in captions], [c.tree for c in captions])
+        self.words = Encoded(([*c.text.split(), SPECIAL[END]] for c in captions), blueprint.words)
+        self.tags = None
+        if blueprint.network.learns_tags:
+            self.tags = Encoded(([*c.tags, tagset.END] for c in captions), tagset.TAGS)
+
+    def __len__(self) -> int:
+        return len(self.prompts)
+
+    def batch(self, rows: np.ndarray) -> Batch:
+        tags = self.tags.padded(rows) if self.tags else None
+        return Batch(self.prompts.batch(rows), Tokens.of(self.words.padded(rows)), tags)
+
+    def order(self, training: Training, seed: int, epoch: int) -> list[np.ndarray]:
+        """An epoch's batches. They depend on nothing else, so a resumed run needs only to know its step.
+
+        A clip's captions travel in groups, so that it is encoded once for them. With length buckets a group is
+        captions of like length, and a batch groups of like length, so that little of it is padding.
+        """
+        random = np.random.default_rng([seed, epoch])
+        clips = self.prompts.clips
+        # The noise keeps the same captions from meeting in every epoch.
+        size = random.lognormal(0, 0.05, len(self))
+        if training.length_buckets:
+            size *= (self.prompts.syntax or self.words).lengths
+        rows = np.lexsort((size, clips))
+        place_in_clip = np.arange(len(rows)) - np.searchsorted(clips[rows], clips[rows])
+        starts = place_in_clip % training.captions_together == 0
+        group = starts.cumsum() - 1
+        rank = np.maximum.reduceat(size[rows], np.flatnonzero(starts))
+        if not training.length_buckets:
+            rank = random.permutation(rank)
+        rows = rows[np.lexsort((group, rank[group]))]
+        batches = np.split(rows, range(training.batch_size, len(rows), training.batch_size))
+        return [batches[at] for at in random.permutation(len(batches))]
+
+    def stream(self, batches: Sequence[np.ndarray], device: torch.device) -> Iterator[Batch]:
+        """The batches on `device`. A thread reads the next from disk while the model works on this one."""
+
+        def read(rows: np.ndarray) -> Batch:
+            batch = self.batch(rows)
+            if device.type != "cuda":
+                return batch
+            with torch.cuda.device(device):
+                return map_tensors(torch.Tensor.pin_memory, batch)
+
+        with ThreadPoolExecutor(1) as reader:
+            ahead = None
+            for rows in batches:
+                ready, ahead = ahead, reader.submit(read, rows)
+                if ready:
+                    yield to_device(ready.result(), device)
+            if ahead:
+                yield to_device(ahead.result(), device)

@@ -1,0 +1,88 @@
+"""Clips, each with a form to describe it in, and the captions that a model gives them."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from mimicap.model.batch import END, PAD, Batch, Nest, Prompt, Tokens, map_tensors
+from mimicap.model.captioner import Captioner
+from mimicap.model.search import search
+from mimicap.pipeline.progress import progress
+from mimicap.pipeline.text.tagset import TAGS
+from mimicap.pipeline.text.trees import syntax_tokens, tags_of
+from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.pack import Pack
+from mimicap.pipeline.training.vocabulary import Encoded
+
+SYNTAX_READERS: dict[str, Callable[[str], list[str]]] = {"tree": syntax_tokens, "tags": tags_of}
+# Beams in one batch of search: a CPU does best while they fit its cache.
+BEAMS_AT_ONCE = {"cpu": 256, "cuda": 4096}
+# A caption may run this far past its exemplar, whose length is at most its number of tags.
+SPARE_WORDS = 10
+MAX_FREE_WORDS = 32
+
+
+class Prompts:
+    """Item i is the clip `clip_ids[i]`, in the form of `trees[i]` if the network reads syntax."""
+
+    def __init__(
+        self, blueprint: Blueprint, packs: Mapping[str, Pack], clip_ids: Sequence[str], trees: Sequence[str]
+    ) -> None:
+        self.packs = packs
+        self.clip_names, self.clips = np.unique(np.array(clip_ids, object), return_inverse=True)
+        self.syntax = None
+        self.max_words = MAX_FREE_WORDS
+        if kind := blueprint.network.syntax:
+            self.syntax = Encoded(map(SYNTAX_READERS[kind], trees), blueprint.syntax_tokens)
+            self.max_words = max(MAX_FREE_WORDS, SPARE_WORDS + max(len(tags_of(tree)) for tree in set(trees)))
+
+    def __len__(self) -> int:
+        return len(self.clips)
+
+    def batch(self, rows: np.ndarray) -> Prompt:
+        distinct, clip = np.unique(self.clips[rows], return_inverse=True)
+        video = {kind: pack.gather(self.clip_names[distinct].tolist()) for kind, pack in self.packs.items()}
+        syntax = Tokens.of(self.syntax.padded(rows)) if self.syntax else None
+        return Prompt(video, torch.from_numpy(clip), syntax)
+
+    def search_order(self, size: int) -> list[np.ndarray]:
+        """Batches of few clips, so that each is encoded seldom, and within that of like lengths."""
+        rows = np.argsort(self.clips, kind="stable")
+        if self.syntax:
+            rows = rows[np.lexsort((self.syntax.lengths[rows], np.arange(len(rows)) // (4 * size)))]
+        return np.split(rows, range(size, len(rows), size))
+
+
+def to_device(nest: Nest, device: torch.device) -> Nest:
+    return map_tensors(lambda tensor: tensor.to(device, non_blocking=True), nest)
+
+
+def describe(model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int) -> list[dict[str, Any]]:
+    """For each item its `caption`, and from VCT its words' `tags` and `mixture` weights."""
+    device = next(model.parameters()).device
+    # Local maps are up to a megabyte an item, and there is no syntax to make many items of one clip.
+    size = max(BEAMS_AT_ONCE.get(device.type, 256) // beam, 1) if prompts.syntax else 64
+    results: list[dict[str, Any]] = [{} for _ in range(len(prompts))]
+    batches = prompts.search_order(size)
+    for rows in progress(batches, "batches captioned", len(batches)):
+        prompt = to_device(prompts.batch(rows), device)
+        captions = search(model, prompt, beam, prompts.max_words)
+        with torch.inference_mode():
+            said = model.explain(Batch(prompt, to_device(Tokens.of(_padded(captions)), device)))
+        notes = {name: values.tolist() for name, values in said.items()}
+        for at, (row, words) in enumerate(zip(rows, captions, strict=True)):
+            result = results[row]
+            result["caption"] = " ".join(blueprint.words[word] for word in words)
+            if "tags" in notes:
+                result["tags"] = [TAGS[tag] for tag in notes["tags"][at][: len(words)]]
+            if "mixture" in notes:
+                result["mixture"] = notes["mixture"][at][: len(words)]
+    return results
+
+
+def _padded(captions: Sequence[list[int]]) -> Tensor:
+    longest = max(map(len, captions))
+    return torch.tensor([[*words, END] + [PAD] * (longest - len(words)) for words in captions])

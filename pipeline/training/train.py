@@ -1,0 +1,93 @@
+"""The training stage: captions and packs in, a checkpoint and its history out."""
+
+import hashlib
+import logging
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import torch
+
+from mimicap.model.captioner import Captioner, Scaler
+from mimicap.pipeline import tables
+from mimicap.pipeline.devices import claim
+from mimicap.pipeline.downloads import sha256_of
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
+from mimicap.pipeline.training.examples import Examples, read_captions
+from mimicap.pipeline.training.host import tune_host
+from mimicap.pipeline.training.loop import fit
+from mimicap.pipeline.training.pack import INDEX, Pack, open_packs, usable_clips
+from mimicap.pipeline.training.prompts import SYNTAX_READERS
+from mimicap.pipeline.training.resume import ResumeFile
+from mimicap.pipeline.training.settings import Network, Training, Viewing
+from mimicap.pipeline.training.validation import Validation
+from mimicap.pipeline.training.vocabulary import SPECIAL, commonest
+
+log = logging.getLogger(__name__)
+# Features are standardised on a sample of the training clips that holds about this many numbers.
+SCALER_SAMPLE = 20_000_000
+
+
+def train(
+    captions: Path,
+    frames: Path,
+    model: Path,
+    history: Path,
+    network: Network,
+    training: Training,
+    viewing: Viewing,
+    seed: int,
+    device: str = "auto",
+    motion: Path | None = None,
+    local: Path | None = None,
+    parses: Path | None = None,
+    tokens: Path | None = None,
+) -> None:
+    packs = open_packs(frames, motion, local)
+    train_clips, val_clips = usable_clips(packs, "train"), usable_clips(packs, "val", fewest=2)
+    usable = read_captions(captions, train_clips + val_clips, parses, tokens)
+    learnt, held = ([c for c in usable if c.clip_id in clips] for clips in (set(train_clips), set(val_clips)))
+    blueprint = Blueprint(
+        network=network,
+        viewing=viewing,
+        recipes={kind: pack.recipe for kind, pack in packs.items()},
+        parser=tables.PARSES.about(parses)["parser"] if parses else None,
+        words=commonest((caption.text.split() for caption in learnt), training.min_word_count),
+        syntax_tokens=commonest(SYNTAX_READERS[network.syntax](c.tree) for c in learnt)
+        if network.syntax
+        else [],
+    )
+    if blueprint.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
+        raise MimicapError(
+            f"{captions}: there is too little to learn from. Some word must occur {training.min_word_count} times "
+            "in the training captions, and two validation clips must have captions. Add captions."
+        )
+    log.info(f"{len(learnt):,} captions of {len(train_clips):,} clips, {len(blueprint.words):,} words")
+
+    # Beside the outputs and not among them, since Snakemake deletes a job's outputs before it reruns it.
+    data = [captions, parses, tokens, *(pack.folder / INDEX for pack in packs.values())]
+    run = [blueprint.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
+    resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest())
+
+    torch.manual_seed(seed)
+    tune_host()
+    captioner = blueprint.build()
+    _fit_scalers(captioner, packs, train_clips)
+    validation = Validation(blueprint, packs, held, training.validation_exemplars)
+    with claim(device) as chosen:
+        standing = fit(
+            captioner.to(chosen), Examples(blueprint, packs, learnt), validation, training, seed, resume
+        )
+    save_checkpoint(model, blueprint, standing.best_weights)
+    tables.HISTORY.write(history, standing.history, {"chosen_epoch": standing.best_epoch})
+    resume.path.unlink(missing_ok=True)
+    log.info(f"kept epoch {standing.best_epoch}, with validation CIDEr {standing.best_score:.2f}")
+
+
+def _fit_scalers(model: Captioner, packs: Mapping[str, Pack], clips: Sequence[str]) -> None:
+    for kind, pack in packs.items():
+        numbers = sum(pack.clips[clip]["rows"] for clip in clips) * pack.places * pack.width
+        values, mask = pack.gather(clips[:: numbers // SCALER_SAMPLE + 1])
+        scaler = model.scalers[kind]
+        assert isinstance(scaler, Scaler)
+        scaler.fit(values[mask])

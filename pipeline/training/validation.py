@@ -1,0 +1,36 @@
+"""The score on which a checkpoint is chosen: CIDEr of greedy captions for the validation clips."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from mimicap.model.captioner import Captioner
+from mimicap.pipeline.metrics.cider import corpus_cider
+from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.examples import Caption
+from mimicap.pipeline.training.pack import Pack
+from mimicap.pipeline.training.prompts import Prompts, describe
+
+
+class Validation:
+    """The exemplars are other validation clips' captions, so training never depends on the exemplar corpus."""
+
+    def __init__(
+        self, blueprint: Blueprint, packs: Mapping[str, Pack], captions: Sequence[Caption], exemplars: int
+    ) -> None:
+        self.blueprint = blueprint
+        names, clip_of_caption = np.unique([caption.clip_id for caption in captions], return_inverse=True)
+        self.references: list[list[str]] = [[] for _ in names]
+        for clip, caption in zip(clip_of_caption, captions, strict=True):
+            self.references[clip].append(caption.text)
+
+        self.clips = np.arange(len(names)).repeat(exemplars if blueprint.network.syntax else 1).tolist()
+        random = np.random.default_rng(0)  # the same for every seed and method, so that their scores compare
+        drawn = [random.choice(np.flatnonzero(clip_of_caption != clip)) for clip in self.clips]
+        self.prompts = Prompts(
+            blueprint, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn]
+        )
+
+    def __call__(self, model: Captioner) -> float:
+        captions = [result["caption"] for result in describe(model, self.blueprint, self.prompts, beam=1)]
+        return corpus_cider(captions, self.clips, self.references)

@@ -1,0 +1,19 @@
+# The demo dataset always runs with this preset, whatever `preset` says.
+
+parser: bundled
+tagger: parser
+vectors: hub
+threads: 1
+
+smcg:
+  features: resnet18-small
+  beam: 3
+  model: {width: 64, syntax_embedding_width: 32, attention_width: 32, modulation_width: 16, dropout: 0.1}
+  training: {learning_rate: 6.0e-3, schedule: decay, epochs: 8, batch_size: 32, captions_together: 1}
+
+vct:
+  features: resnet18-small
+  beam: 3
+  model: {width: 64, dropout: 0.1}
+  training:
+    {optimiser: rmsprop, learning_rate: 2.0e-3, schedule: decay, epochs: 6, batch_size: 32, captions_together: 1}

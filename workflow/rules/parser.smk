@@ -1,0 +1,71 @@
+"""Train the bundled parser. `make bundle` copies the result into the package."""
+
+
+rule parser_vectors:
+    input:
+        word_table=paths.WORD_TABLE,
+    output:
+        vectors="results/parser/vectors.pt",
+    log:
+        "results/logs/parser/vectors.log",
+    params:
+        **stage("text.parser_training.derive_vectors", 1),
+    shell:
+        CALL
+
+
+rule train_tagger:
+    input:
+        treebank=project.in_data("treebank", "train.mrg"),
+        vectors="results/parser/vectors.pt",
+    output:
+        model="results/parser/tagger.pt",
+    log:
+        "results/logs/parser/tagger.log",
+    params:
+        **stage("text.parser_training.train_tagger", 1, {"passes": 8}),
+    shell:
+        CALL
+
+
+rule train_parser:
+    input:
+        treebank=project.in_data("treebank", "train.mrg"),
+        vectors="results/parser/vectors.pt",
+    output:
+        model="results/parser/parser.pt",
+    log:
+        "results/logs/parser/parser.log",
+    params:
+        **stage("text.parser_training.train_parser", 1, {"passes": 3}),
+    shell:
+        CALL
+
+
+rule assemble_parser:
+    input:
+        vectors="results/parser/vectors.pt",
+        tagger="results/parser/tagger.pt",
+        parser="results/parser/parser.pt",
+    output:
+        folder=directory("results/parser/models"),
+    log:
+        "results/logs/parser/assemble.log",
+    params:
+        **stage("text.parser_folder.assemble", 1),
+    shell:
+        CALL
+
+
+rule check_parser:
+    input:
+        parser="results/parser/models",
+        treebank=project.in_data("treebank", "dev.mrg"),
+    output:
+        table="results/parser/scores.csv",
+    log:
+        "results/logs/parser/check.log",
+    params:
+        **stage("text.parser_check.check", 1),
+    shell:
+        CALL

@@ -1,0 +1,91 @@
+"""Annotations, exemplars, and their trees and tags."""
+
+
+rule annotations:
+    input:
+        unpack(plainly(text.annotations)),
+    output:
+        clips=paths.CLIPS,
+        captions=paths.CAPTIONS,
+    log:
+        "results/logs/{dataset}/annotations.log",
+    params:
+        **stage("datasets.annotations.build", 1, text.source),
+    shell:
+        CALL
+
+
+rule filter_corpus:
+    input:
+        unpack(plainly(text.corpus)),
+    output:
+        corpus=paths.CORPUS,
+        filters=paths.FILTERS,
+    log:
+        "results/logs/{dataset}/filter_corpus.log",
+    params:
+        **stage("text.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})),
+    shell:
+        CALL
+
+
+rule draw_exemplars:
+    input:
+        corpus=paths.CORPUS,
+        clips=paths.CLIPS,
+    output:
+        exemplars=paths.EXEMPLARS,
+    log:
+        "results/logs/{dataset}/draw_exemplars.log",
+    params:
+        **stage("text.exemplars.draw", 1, project.config.exemplars.model_dump(include={"per_clip", "seed"})),
+    shell:
+        CALL
+
+
+rule parse_captions:
+    input:
+        unpack(plainly(text.parser)),
+        captions=paths.CAPTIONS,
+        clips=paths.CLIPS,
+    output:
+        parses=paths.CAPTION_PARSES,
+    log:
+        "results/logs/{dataset}/parse_captions/{parser}.log",
+    priority: 1  # one long job, so it should run beside the shards and not after them
+    resources:
+        gpu=plainly(text.parser_gpus),
+    params:
+        **stage("text.parses.of_captions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+    shell:
+        CALL
+
+
+rule parse_exemplars:
+    input:
+        unpack(plainly(text.parser)),
+        exemplars=paths.EXEMPLARS,
+    output:
+        parses=paths.EXEMPLAR_PARSES,
+    log:
+        "results/logs/{dataset}/parse_exemplars/{parser}.log",
+    resources:
+        gpu=plainly(text.parser_gpus),
+    params:
+        **stage("text.parses.of_exemplars", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+    shell:
+        CALL
+
+
+rule tag_captions:
+    input:
+        unpack(plainly(text.tagger)),
+        parses=paths.CAPTION_PARSES,
+    output:
+        tokens=paths.CAPTION_TOKENS,
+    log:
+        "results/logs/{dataset}/tag_captions/{parser}/{tagger}.log",
+    params:
+        **stage("text.parses.tag", 1),
+    shell:
+        CALL
