@@ -33,7 +33,7 @@ def parse_number(text: str, where: str, mark: Mark | None = None) -> float:
             whole, rest = number.split(either["mark"])
             raise MimicapError(
                 f"{where}: {text!r} could mean {whole}{rest}, or {whole} and a fraction. "
-                f"Write {whole}{rest} or {number}0."
+                f"Write {whole}{rest} for the first, or {number}0 for the second."
             )
     elif grouped := _GROUPED.fullmatch(number):
         number = number.replace(grouped["group"], "")

@@ -3,22 +3,32 @@
 import csv
 import io
 import json
+import logging
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.text import json_errors, read_text, whole_characters, without_repeats
+from mimicap.pipeline.readers.text import (
+    json_errors,
+    read_lines,
+    read_text,
+    whole_characters,
+    without_repeats,
+)
 
+log = logging.getLogger(__name__)
 Aliases = Mapping[str, Sequence[str]]
 
 SEPARATORS = "\t,;|"
 # How far down the header may be, under titles, notes and a `sep=` line.
 HEADER_WITHIN = 50
 
-_JSON_START = re.compile(r"\s*(\{|\[\s*[{\]])")
+# JSON under a comment is still taken for JSON, so that the error is about the comment.
+_JSON_START = re.compile(r"\s*((//|#|```).*\n\s*)*(\{|\[\s*[{\]])")
 _BETWEEN_OBJECTS = re.compile(r"[\s,]*")
 _UNIT = re.compile(r"[(\[]\s*(s|secs?|seconds|(h+:)?m+:ss)\s*[)\]]")
 
@@ -45,8 +55,24 @@ def read_records(path: Path, required: Aliases, optional: Aliases | None = None)
     return records
 
 
+def has_columns(path: Path, required: Aliases) -> bool:
+    """Whether a CSV or TSV file has a header with these fields."""
+    return (
+        _find_header(list(islice(read_lines(path), HEADER_WITHIN)), _Header(path, required, {})) is not None
+    )
+
+
 def looks_like_json(text: str) -> bool:
     return bool(_JSON_START.match(text))
+
+
+def is_json_lines(text: str) -> bool:
+    """Whether a whole object fills the first line and more follows, so that the text is no one JSON value."""
+    first, _, rest = text.strip().partition("\n")
+    try:
+        return bool(rest) and isinstance(json.loads(first, strict=False), dict)
+    except (ValueError, RecursionError):
+        return False
 
 
 @dataclass(frozen=True)
@@ -85,9 +111,21 @@ def _key(name: str) -> str:
     return re.sub(r"[\W_]+", "", _UNIT.sub("", name.casefold()))
 
 
+def _tidy(cell: str) -> str:
+    """Word processors and web pages put in no-break spaces, which would make one id look like another."""
+    return cell.replace("\xa0", " ").strip()
+
+
 def _from_delimited(text: str, header: _Header) -> Iterator[Record]:
     lines = io.StringIO(text).readlines()
-    top, separator, names, columns = _find_header(lines, header)
+    if not (found := _find_header(lines, header)):
+        raise MimicapError(
+            f"{header.path}: no header row names {header.wanted()}. "
+            f"The file starts {text.lstrip()[:80]!r}. Add a header row, or rename its columns."
+        )
+    top, separator, names, columns = found
+    if unused := [name for position, name in enumerate(names) if name and position not in columns.values()]:
+        log.info(f"{header.path}: columns not used: {', '.join(unused)}")
     width = max(position for position, name in enumerate(names, 1) if name)
     needed = max((columns[field] + 1 for field in header.required), default=0)
     for line, cells in _rows(lines[top:], top, separator, header):
@@ -104,7 +142,7 @@ def _from_delimited(text: str, header: _Header) -> Iterator[Record]:
         yield Record(line, {field: cells[position] for field, position in columns.items()})
 
 
-def _find_header(lines: list[str], header: _Header) -> tuple[int, str, list[str], dict[str, int]]:
+def _find_header(lines: list[str], header: _Header) -> tuple[int, str, list[str], dict[str, int]] | None:
     """The first line that names the required fields, its separator, its names and the fields' positions."""
     for number, line in enumerate(lines[:HEADER_WITHIN], 1):
         if len(line) > csv.field_size_limit():
@@ -114,14 +152,10 @@ def _find_header(lines: list[str], header: _Header) -> tuple[int, str, list[str]
         }
         # A single column is taken as tab-separated, so that its commas stay text.
         for separator in sorted(splits, key=lambda mark: -len(splits[mark])):
-            names = [name.strip() for name in splits[separator]]
+            names = [_tidy(name) for name in splits[separator]]
             if columns := header.find(names, number):
                 return number, separator, names, columns
-    first = next(line.strip() for line in lines if line.strip())
-    raise MimicapError(
-        f"{header.path}: no header row names {header.wanted()}. The file starts {first[:80]!r}. "
-        "Add a header row, or rename its columns."
-    )
+    return None
 
 
 def _rows(lines: list[str], above: int, separator: str, header: _Header) -> list[tuple[int, list[str]]]:
@@ -132,7 +166,7 @@ def _rows(lines: list[str], above: int, separator: str, header: _Header) -> list
         for cells in reader:
             if separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells):
                 raise csv.Error("a quotation runs over several rows")
-            rows.append((line, [cell.strip() for cell in cells]))
+            rows.append((line, [_tidy(cell) for cell in cells]))
             line = above + reader.line_num + 1
     except csv.Error as error:
         if separator != "\t":
@@ -142,7 +176,7 @@ def _rows(lines: list[str], above: int, separator: str, header: _Header) -> list
                 'Put double quotes around the whole cell, and write a quote inside it as "".',
             ) from error
         # Scripts write tab-separated files with no quoting, so there a stray quote is just text.
-        return [(n, [cell.strip() for cell in row.split("\t")]) for n, row in enumerate(lines, above + 1)]
+        return [(n, [_tidy(cell) for cell in row.split("\t")]) for n, row in enumerate(lines, above + 1)]
     return rows
 
 
@@ -162,7 +196,7 @@ def _from_json(text: str, header: _Header) -> Iterator[Record]:
             for field, value in row.items():
                 if not isinstance(value, str | None):
                     raise header.error(line, f"the {field} is neither text nor a number. Correct it.")
-            yield Record(line, {field: whole_characters(value or "").strip() for field, value in row.items()})
+            yield Record(line, {field: _tidy(whole_characters(value or "")) for field, value in row.items()})
 
 
 def _json_items(text: str, header: _Header) -> Iterator[tuple[int, Any]]:
@@ -171,7 +205,7 @@ def _json_items(text: str, header: _Header) -> Iterator[tuple[int, Any]]:
     decoder = json.JSONDecoder(
         parse_int=str,
         parse_float=str,
-        parse_constant=lambda _: None,
+        parse_constant=lambda name: None if name == "NaN" else name,
         object_pairs_hook=without_repeats,
         strict=False,
     )

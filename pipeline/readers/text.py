@@ -19,6 +19,8 @@ log = logging.getLogger(__name__)
 MAX_FILE_BYTES = 500_000_000
 # For a file that is streamed, which may be of any size.
 MAX_LINE_CHARACTERS = 1_000_000
+# For a caption or an exemplar, which a count of words would not stop from being one endless word.
+MAX_SENTENCE_CHARACTERS = 5_000
 
 # UTF-32's marks come first, since one of them begins with one of UTF-16's.
 _MARKS = {
@@ -39,12 +41,12 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def read_text(path: Path) -> str:
     """The whole file, with every line ending as `\\n`."""
-    return "".join(_lines(path, whole=True))
+    return "".join(_lines(path, MAX_FILE_BYTES))
 
 
 def read_lines(path: Path) -> Iterator[str]:
     """Stream the lines, blank ones included, without their endings."""
-    return (line.removesuffix("\n") for line in _lines(path, whole=False))
+    return (line.removesuffix("\n") for line in _lines(path, max_bytes=None))
 
 
 def read_json(path: Path) -> Any:
@@ -84,13 +86,13 @@ def whole_characters(text: str) -> str:
 
 
 @contextmanager
-def open_bytes(path: Path, *, whole: bool) -> Iterator[io.BufferedReader]:
-    """Open a user's file. One that will be held in memory `whole` must be within the size limit."""
+def open_bytes(path: Path, max_bytes: int | None) -> Iterator[io.BufferedReader]:
+    """Open a user's file. One that will be held in memory should have a limit."""
     try:
         with path.open("rb") as stream:
-            if whole and (size := path.stat().st_size) > MAX_FILE_BYTES:
+            if max_bytes and (size := path.stat().st_size) > max_bytes:
                 raise MimicapError(
-                    f"{path}: it has {size / 1e6:,.0f} MB, and the limit is {MAX_FILE_BYTES / 1e6:,.0f} MB. "
+                    f"{path}: it has {size / 1e6:,.0f} MB, and the limit is {max_bytes / 1e6:,.0f} MB. "
                     "Check the path, or leave out what is not needed."
                 )
             yield stream
@@ -100,10 +102,10 @@ def open_bytes(path: Path, *, whole: bool) -> Iterator[io.BufferedReader]:
         raise MimicapError(f"{path}: it cannot be read ({error.strerror}). Check the path.") from error
 
 
-def _lines(path: Path, whole: bool) -> Iterator[str]:
-    limit = MAX_FILE_BYTES if whole else MAX_LINE_CHARACTERS
+def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
+    limit = max_bytes or MAX_LINE_CHARACTERS
     empty, warned = True, False
-    with open_bytes(path, whole=whole) as raw, _decoded(path, raw) as stream:
+    with open_bytes(path, max_bytes) as raw, _decoded(path, raw) as stream:
         for number, line in enumerate(iter(lambda: stream.readline(limit + 1), ""), 1):
             if "\0" in line:
                 raise MimicapError(f"{path}, line {number}: binary data, not text. Check the path.")
