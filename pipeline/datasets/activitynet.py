@@ -13,7 +13,7 @@ from mimicap.pipeline.readers.text import read_json
 
 # The real test captions were never published, so papers test on `val_1`.
 FILES = ("train.json", "val_1.json")
-ORIGIN = "ActivityNet Captions, from https://cs.stanford.edu/people/ranjaykrishna/densevid/"
+ORIGIN = "the files in https://cs.stanford.edu/people/ranjaykrishna/densevid/captions.zip"
 
 
 @dataclass
@@ -36,7 +36,9 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
                 clip_id = f"{video_id}_{number}"
                 if repaired := _repaired(span, video.duration, clip_id, repairs):
-                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired)
+                    yield Row(
+                        f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired, video.duration
+                    )
 
 
 def references(content: Any, path: Path) -> list[tuple[str, str]]:

@@ -13,13 +13,12 @@ from mimicap.pipeline.datasets.settings import Form, Source
 from mimicap.pipeline.datasets.splits import SPLITS, hold_out
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.limits import MAX_WORDS
-from mimicap.pipeline.readers.text import whole_characters
+from mimicap.pipeline.readers.text import MAX_SENTENCE_CHARACTERS, whole_characters
 from mimicap.pipeline.text.normalise import words
 
 __all__ = ["annotation_files", "build", "read_references", "segments"]
 
 log = logging.getLogger(__name__)
-MAX_CAPTION_CHARACTERS = 25 * MAX_WORDS
 
 _READERS = {"msrvtt": msrvtt.rows, "msvd": msvd.rows, "activitynet": activitynet.rows, "table": table.rows}
 # The forms that may lack a split, and give a video several time ranges. The others come cut and divided.
@@ -101,10 +100,10 @@ def _check_split(first: Row, row: Row) -> None:
 
 
 def _normalised(row: Row) -> str:
-    if len(row.caption) > MAX_CAPTION_CHARACTERS or len(tokens := words(row.caption)) > MAX_WORDS:
+    if len(row.caption) > MAX_SENTENCE_CHARACTERS or len(tokens := words(row.caption)) > MAX_WORDS:
         raise MimicapError(
-            f"{row.where}: the caption is past the limit of {MAX_WORDS} words or {MAX_CAPTION_CHARACTERS:,} "
-            "characters. Shorten it, or split it into several rows."
+            f"{row.where}: the caption is past the limit of {MAX_WORDS} words or "
+            f"{MAX_SENTENCE_CHARACTERS:,} characters. Shorten it, or split it into several rows."
         )
     return " ".join(tokens)
 
@@ -148,6 +147,7 @@ def _clip_records(clips: list[Row]) -> Iterator[dict[str, object]]:
             "split": clip.split,
             "start": start,
             "end": end,
+            "duration": clip.duration,
         }
 
 

@@ -9,7 +9,7 @@ from collections.abc import Mapping
 
 from mimicap.pipeline.datasets.demo_scenes import Scene
 
-# Each slot is named for a word that could fill it in a caption.
+# Each slot is named for a word that could fill it.
 FORMS = (
     # Too short to be exemplars.
     "a {red} {ball} is {moving} {slowly}",
@@ -50,31 +50,32 @@ FORMS = (
     "a {red} {ball} is being {shown} as it {moves} across the {screen}",
 )
 
-# A verb's forms in the order of the slots `move`, `moves`, `moving` and `moved`. Other words stand alone.
 _VERB_SLOTS = ("move", "moves", "moving", "moved")
+# Each slot's choices. A verb has a form for each of its slots. The words are ones that the bundled tagger has
+# seen in that role: its treebank mostly takes "moves" for a noun, and "video" for an adjective.
 _ABOUT_SHAPES = {
-    "verb": "move/moves/moving/moved",
+    "verb": "fly/flies/flying/flown",
     "big": "big large",
     "slowly": "slowly",
     "screen": "screen",
     "dark": "dark",
     "background": "background",
-    "video": "video",
+    "video": "picture",
     "appears": "appears",
     "shown": "shown",
 }
 _ABOUT_ANYTHING = {
     "big": "small tall little thin",
     "slowly": "quickly carefully quietly happily",
-    "video": "photo painting story film",
+    "video": "photo movie story film",
     "appears": "waits turns stops",
-    "shown": "photographed followed watched",
+    "shown": "photographed followed seen",
 }
 _SUBJECTS = (
     {
         "red": "young happy busy",
         "ball": "man woman girl boy worker",
-        "verb": "walk/walks/walking/walked hurry/hurries/hurrying/hurried",
+        "verb": "walk/walks/walking/walked go/goes/going/gone",
         "screen": "street bridge road",
         "top": "corner entrance end",
         "dark": "narrow wet quiet",
@@ -90,20 +91,20 @@ _SUBJECTS = (
         "background": "hill trail",
     },
     {
-        "red": "young cheerful nervous",
-        "ball": "chef waiter baker",
-        "verb": "rush/rushes/rushing/rushed walk/walks/walking/walked",
-        "screen": "terrace deck patio",
+        "red": "young happy tired",
+        "ball": "chef lady customer vendor",
+        "verb": "go/goes/going/gone walk/walks/walking/walked",
+        "screen": "restaurant deck patio",
         "top": "grill table kitchen",
-        "dark": "clean wooden slippery",
+        "dark": "wet wooden dirty",
         "background": "floor stage",
     },
     {
         "red": "new heavy dirty",
         "ball": "truck bus car tractor",
-        "verb": "drive/drives/driving/driven roll/rolls/rolling/rolled",
-        "screen": "highway bridge island",
-        "top": "end side exit",
+        "verb": "drive/drives/driving/driven go/goes/going/gone",
+        "screen": "highway bridge desert",
+        "top": "end side corner",
         "dark": "dusty steep muddy",
         "background": "road track",
     },

@@ -11,7 +11,7 @@ from mimicap.pipeline.datasets.splits import split_named
 from mimicap.pipeline.readers.text import read_json
 
 FILES = ("train_val_videodatainfo.json", "test_videodatainfo.json")
-ORIGIN = "MSR-VTT's 2016 annotations, from https://www.mediafire.com/folder/h14iarbs62e7p/shared"
+ORIGIN = "MSR-VTT's 2016 annotations from a mirror (docs/datasets.md names some)"
 
 
 @dataclass

@@ -10,13 +10,17 @@ from pathlib import Path
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.table import intact_id
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.records import HEADER_WITHIN, read_records
+from mimicap.pipeline.readers.numbers import parse_number
+from mimicap.pipeline.readers.records import has_columns, read_records
 from mimicap.pipeline.readers.text import read_lines
 
 MAPPING = "youtube_mapping.txt"
 DESCRIPTIONS = "AllVideoDescriptions.txt"
 S2VT = {f"sents_{split}_lc_nopunc.txt": split for split in ("train", "val", "test")}
-ORIGIN = "MSVD's captions, from https://www.cs.utexas.edu/users/ml/clamp/videoDescription/"
+ORIGIN = (
+    f"those, or the original CSV, or just {DESCRIPTIONS} "
+    "from https://www.cs.utexas.edu/users/ml/clamp/videoDescription/"
+)
 
 # The usual 1,200 / 100 / 670 split takes the clips in the byte order of their names. These begin its parts.
 FIRST_VAL, FIRST_TEST = "bQJQGoJF7_k_162_169", "eyhzdC936uk_15_27"
@@ -24,6 +28,7 @@ FIRST_VAL, FIRST_TEST = "bQJQGoJF7_k_162_169", "eyhzdC936uk_15_27"
 _NUMBERED = re.compile(r"vid\d+")
 _LISTED = re.compile(rf"({_NUMBERED.pattern}|[\w-]+_\d+_\d+)(?:\.avi)?(?:\s+(.*))?")
 _COLUMNS = {"video": ["VideoID"], "start": ["Start"], "end": ["End"], "caption": ["Description"]}
+_LANGUAGE = {"language": ["Language"]}
 
 
 def files_in(folder: Path) -> list[Path]:
@@ -63,9 +68,8 @@ def is_list(path: Path) -> bool:
 
 
 def is_table(path: Path) -> bool:
-    """Whether the header is the original CSV's. A user's own table may well have its other columns."""
-    top = (line.lower() for _, line in zip(range(HEADER_WITHIN), read_lines(path), strict=False))
-    return any(all(word in line for word in ("videoid", "language", "description")) for line in top)
+    """Whether the header is the original CSV's. Only `Language` tells it from a user's own table."""
+    return has_columns(path, _COLUMNS | _LANGUAGE)
 
 
 def _split(name: str) -> str:
@@ -89,16 +93,16 @@ def _listed(path: Path) -> Iterator[tuple[int, str, str]]:
 
 
 def _tabled(path: Path, repairs: Repairs) -> Iterator[tuple[int, str, str]]:
-    for record in read_records(path, _COLUMNS, {"language": []}):
+    for record in read_records(path, _COLUMNS, _LANGUAGE):
         row, where = record.fields, f"{path}, line {record.line}"
         if row.get("language", "english").lower() != "english":
             repairs.note("captions left out, since they are not in English", where)
             continue
-        # pandas turns a column of whole numbers into 33.0 once the file has a blank row.
-        start, end = (re.sub(r"[.,]0+$", "", row[field]) for field in ("start", "end"))
-        if not (start.isdecimal() and end.isdecimal()):
+        # As numbers, since pandas turns a column's 33 into 33.0 once the file has a blank row.
+        start, end = (parse_number(row[field], where) for field in ("start", "end"))
+        if not (start.is_integer() and end.is_integer()):
             raise MimicapError(f"{where}: Start and End must be whole seconds, as in the clip's file name.")
-        yield record.line, f"{intact_id(row['video'], where)}_{start}_{end}", row["caption"]
+        yield record.line, f"{intact_id(row['video'], where)}_{start:.0f}_{end:.0f}", row["caption"]
 
 
 def _mapping(path: Path) -> Iterator[tuple[str, str]]:

@@ -1,6 +1,5 @@
 """Reference captions from any one annotation file, whose form is told from its content."""
 
-import json
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -10,7 +9,7 @@ from pydantic.dataclasses import dataclass
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
 from mimicap.pipeline.datasets.rows import Repairs, checked
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.records import looks_like_json
+from mimicap.pipeline.readers.records import is_json_lines, looks_like_json
 from mimicap.pipeline.readers.text import read_json, read_text, whole_characters
 
 
@@ -37,21 +36,13 @@ def read_references(path: Path) -> dict[str, list[str]]:
 
 
 def _pairs(path: Path) -> Iterable[tuple[str, str]]:
-    text = read_text(path).strip()
+    text = read_text(path).lstrip()
     if not looks_like_json(text):
         if msvd.is_list(path) or msvd.is_table(path):
             return [(name, caption) for _, name, caption in msvd.captions(path, Repairs())]
-    elif text.startswith("{") and not _is_json_lines(text):
+    elif text.startswith("{") and not is_json_lines(text):
         return _from_object(read_json(path), path)
     return table.references(path)
-
-
-def _is_json_lines(text: str) -> bool:
-    first, _, rest = text.partition("\n")
-    try:
-        return bool(rest) and isinstance(json.loads(first), dict)
-    except (ValueError, RecursionError):
-        return False
 
 
 def _from_object(content: dict[str, Any], path: Path) -> Iterable[tuple[str, str]]:

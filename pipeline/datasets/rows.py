@@ -20,6 +20,7 @@ class Row(NamedTuple):
     split: str | None
     caption: str
     span: tuple[float, float] | None = None
+    duration: float | None = None  # the whole video's
 
 
 class Repairs:

@@ -9,37 +9,13 @@ from mimicap.pipeline.datasets.splits import split_named
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.readers.numbers import Mark, decimal_mark, parse_seconds
 from mimicap.pipeline.readers.records import Record, read_records
-
-VIDEO_SUFFIXES = {
-    ".mp4",
-    ".avi",
-    ".mkv",
-    ".webm",
-    ".mov",
-    ".gif",
-    ".m4v",
-    ".mpg",
-    ".mpeg",
-    ".wmv",
-    ".flv",
-    ".ts",
-}
+from mimicap.pipeline.video.scan import VIDEO_SUFFIXES
 
 CAPTION_COLUMNS = ["caption", "captions", "sentence", "sentences", "description", "text"]
 _REQUIRED = {
     "video": [
-        "video",
-        "video_id",
-        "video_name",
-        "video_file",
-        "video_path",
-        "file",
-        "file_name",
-        "path",
-        "clip",
-        "clip_id",
-        "image_id",
-        "id",
+        *("video", "video_id", "video_name", "video_file", "video_path"),
+        *("file", "file_name", "path", "clip", "clip_id", "image_id", "id"),
     ],
     "caption": CAPTION_COLUMNS,
 }
@@ -47,7 +23,9 @@ _OPTIONAL = {
     "split": ["split", "subset", "set", "partition"],
     "start": ["start", "start_time", "start_sec", "start_seconds", "begin", "from"],
     "end": ["end", "end_time", "end_sec", "end_seconds", "stop", "to"],
+    "video_duration": ["video_duration", "video_length"],  # a plain "duration" could be the clip's
 }
+_TIMES = ("start", "end", "video_duration")
 # What a spreadsheet leaves of an id that it took for a formula (`-abc`) or a long number.
 _MANGLED = re.compile(r"#(NAME\?|VALUE!|REF!|N/A)|\d[.,]\d+E\+\d+")
 
@@ -56,16 +34,17 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
     """A whole video's clip has the video's id, and a part of one is `video@start-end`."""
     for path in files:
         records = read_records(path, _REQUIRED, _OPTIONAL)
-        mark = decimal_mark(record.fields.get(field, "") for record in records for field in ("start", "end"))
+        mark = decimal_mark(record.fields.get(field, "") for record in records for field in _TIMES)
         has_splits = any(record.fields.get("split") for record in records)
         files_by_id: dict[str, PureWindowsPath] = {}
         for record in records:
             where = f"{path}, line {record.line}"
             video_id = _video_id(intact_id(record.fields["video"], where), files_by_id, where)
             split = split_named(record.fields.get("split", ""), where) if has_splits else None
-            span = _span(record, mark, where)
+            start, end, duration = (_seconds(record, field, mark, where) for field in _TIMES)
+            span = _span(start, end, where)
             clip_id = f"{video_id}@{span[0]:.12g}-{span[1]:.12g}" if span else video_id
-            yield Row(where, clip_id, video_id, split, record.fields["caption"], span)
+            yield Row(where, clip_id, video_id, split, record.fields["caption"], span, duration)
 
 
 def references(path: Path) -> Iterator[tuple[str, str]]:
@@ -74,9 +53,13 @@ def references(path: Path) -> Iterator[tuple[str, str]]:
 
 
 def intact_id(cell: str, where: str) -> str:
-    """The id in a cell, unless it is absent or a spreadsheet has destroyed it."""
+    """The id in a cell, unless it is absent or damaged."""
     if not cell:
         raise MimicapError(f"{where}: it names no video. Give the video on every row.")
+    if re.search(r"[\x00-\x1f]", cell):
+        raise MimicapError(
+            f"{where}: the video {cell[:80]!r} holds a line break or a tab. Check the row's quotes."
+        )
     if _MANGLED.fullmatch(cell):
         raise MimicapError(
             f"{where}: the video is {cell!r}, so a spreadsheet has overwritten its id. "
@@ -99,15 +82,17 @@ def _video_id(name: str, files_by_id: dict[str, PureWindowsPath], where: str) ->
     return file.stem
 
 
-def _span(record: Record, mark: Mark | None, where: str) -> tuple[float, float] | None:
-    times = [record.fields.get(field, "") for field in ("start", "end")]
-    if not any(times):
+def _seconds(record: Record, field: str, mark: Mark | None, where: str) -> float | None:
+    return parse_seconds(time, where, mark) if (time := record.fields.get(field)) else None
+
+
+def _span(start: float | None, end: float | None, where: str) -> tuple[float, float] | None:
+    if start is None and end is None:
         return None
-    if not all(times):
+    if start is None or end is None:
         raise MimicapError(f"{where}: give both a start and an end, or neither for the whole video.")
-    start, end = (parse_seconds(time, where, mark) for time in times)
     if start >= end:
         raise MimicapError(
-            f"{where}: the end ({times[1]}) is not after the start ({times[0]}). Correct them."
+            f"{where}: the end ({end:g} s) is not after the start ({start:g} s). Correct them."
         )
     return start, end
