@@ -11,11 +11,15 @@ from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.readers.records import read_records
 from mimicap.pipeline.readers.text import open_bytes, read_json, read_lines
 
+# Above the limit for other files, since Python 2 spends several bytes of a pickle on marking each word.
+MAX_PICKLE_BYTES = 1_500_000_000
+
+_ADVICE = "Check the file, or give a text file with one sentence a line."
 _SENTENCE_MARKS = ("<S>", "</S>")
 
 
 def sentences(path: Path) -> Iterator[str]:
-    """The suffix gives the form, since Python 2's pickles are ASCII and a sentence can start with anything."""
+    """The suffix gives the form: Python 2's pickles are ASCII, and a sentence can start with anything."""
     match path.suffix.lower():
         case ".pkl" | ".pickle" | ".p":
             return _from_pickle(path)
@@ -50,10 +54,7 @@ def _from_crawl(pages: dict[str, Any], path: Path) -> Iterator[str]:
         for image in images if isinstance(images, list) else [images]:
             description = (image.get("description") or "") if isinstance(image, dict) else None
             if not isinstance(description, str):
-                raise MimicapError(
-                    f'{path}, page {page}: not the Shutterstock crawl, which is {{page: [{{"description": ...}}]}}. '
-                    "Check the path, or give a text file with one sentence a line."
-                )
+                raise MimicapError(f"{path}, page {page}: not the Shutterstock crawl's form. {_ADVICE}")
             yield from description.splitlines()
 
 
@@ -66,14 +67,11 @@ def _from_pickle(path: Path) -> Iterator[str]:
         elif isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
             yield " ".join(token for token in item if token not in _SENTENCE_MARKS)
         else:
-            raise MimicapError(
-                f"{path}: the pickle holds neither sentences nor lists of words. "
-                "Check the path, or give a text file with one sentence a line."
-            )
+            raise MimicapError(f"{path}: the pickle holds neither sentences nor lists of words. {_ADVICE}")
 
 
 class _PlainData(pickle.Unpickler):
-    """A pickle can name any function, and have it called. This one allows a few containers and nothing else."""
+    """A pickle can name any function, and have it called. This allows only a few containers."""
 
     ALLOWED = (collections.OrderedDict, collections.defaultdict, dict, list)
 
@@ -85,11 +83,8 @@ class _PlainData(pickle.Unpickler):
 
 
 def _unpickle(path: Path) -> object:
-    with open_bytes(path, whole=True) as stream:
+    with open_bytes(path, MAX_PICKLE_BYTES) as stream:
         try:
             return _PlainData(stream, encoding="utf-8", errors="replace").load()
         except Exception as error:  # pickle documents no list of what a damaged file can raise
-            raise MimicapError(
-                f"{path}: not a usable pickle ({error}). "
-                "Fetch it again, or give a text file with one sentence a line."
-            ) from error
+            raise MimicapError(f"{path}: not a usable pickle ({error}). {_ADVICE}") from error

@@ -12,16 +12,14 @@ import numpy as np
 
 from mimicap.pipeline import tables
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.limits import MAX_WORDS
 from mimicap.pipeline.progress import progress
+from mimicap.pipeline.readers.text import MAX_SENTENCE_CHARACTERS
 from mimicap.pipeline.text.corpus import sentences
 from mimicap.pipeline.text.normalise import words
 
 log = logging.getLogger(__name__)
 OUTCOMES = ("kept", "too short", "too long", "repeated")
 BATCH = 50_000
-# Longer than this, a line is counted as too long without being split into words.
-MAX_CHARACTERS = 25 * MAX_WORDS
 
 
 def filter_corpus(sources: list[Path], corpus: Path, filters: Path, min_words: int, max_words: int) -> None:
@@ -38,8 +36,8 @@ def filter_corpus(sources: list[Path], corpus: Path, filters: Path, min_words: i
         tally = ", ".join(f"{counts[outcome]:,} {outcome}" for outcome in OUTCOMES)
         if not counts["kept"]:
             raise MimicapError(
-                f"{', '.join(map(str, sources))}: no sentence has {min_words} to {max_words} words ({tally}). "
-                "Put one sentence on each line, or widen `min_words` and `max_words`."
+                f"{', '.join(map(str, sources))}: no sentence has {min_words} to {max_words} words "
+                f"({tally}). Put one sentence on each line, or widen `min_words` and `max_words`."
             )
     tables.FILTERS.write(filters, [{"outcome": name, "sentences": counts[name]} for name in OUTCOMES], about)
     log.info(f"{counts.total():,} sentences: {tally}")
@@ -71,7 +69,7 @@ def draw(corpus: Path, clips: Path, exemplars: Path, per_clip: int, seed: int) -
 
 def _of_fit_length(lines: Iterable[str], least: int, most: int, dropped: Counter[str]) -> Iterator[str]:
     for line in filter(str.strip, lines):
-        if len(line) > MAX_CHARACTERS or len(tokens := words(line)) > most:
+        if len(line) > MAX_SENTENCE_CHARACTERS or len(tokens := words(line)) > most:
             dropped["too long"] += 1
         elif len(tokens) < max(least, 1):
             dropped["too short"] += 1
@@ -80,7 +78,7 @@ def _of_fit_length(lines: Iterable[str], least: int, most: int, dropped: Counter
 
 
 class _Seen:
-    """Sentences as sorted 64-bit digests, which take 8 bytes each where a set of strings takes about 170."""
+    """Sentences as sorted 64-bit digests: 8 bytes each, so millions of them stay small."""
 
     def __init__(self) -> None:
         self._digests = np.empty(0, np.uint64)
