@@ -1,6 +1,21 @@
 """Describe a video in the grammar of any sentence."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
 from mimicap.pipeline.errors import MimicapError
 
+if TYPE_CHECKING:
+    from mimicap.pipeline.metrics.api import score
+
 __version__ = "0.1.0"
-__all__ = ["MimicapError", "__version__"]
+__all__ = ["MimicapError", "__version__", "score"]
+
+# Where each heavy name lives. It is imported on first use, since every job and command imports this package.
+_LAZY = {"score": "mimicap.pipeline.metrics.api"}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module 'mimicap' has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

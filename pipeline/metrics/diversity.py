@@ -4,8 +4,12 @@ from collections.abc import Iterator
 
 import numpy as np
 
+from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.metrics.cider import inverse_frequency, norms
 from mimicap.pipeline.metrics.corpus import Corpus, Counts, groups
+
+# The work for a clip grows as the cube of its items.
+MAX_ITEMS = 2000
 
 
 def lsa(corpus: Corpus) -> np.ndarray:
@@ -27,6 +31,11 @@ def self_cider(corpus: Corpus) -> np.ndarray:
 
 def _diversities(corpus: Corpus, parts: list[tuple[Counts, np.ndarray]]) -> np.ndarray:
     """Each part gives every item a sparse vector. The kernel is the sum of the parts' dot products."""
+    if (most := np.bincount(corpus.clip_of).max()) > MAX_ITEMS:
+        raise MimicapError(
+            f"One clip has {most:,} predictions, and LSA and Self-CIDEr take up to {MAX_ITEMS:,}. "
+            "Check the ids, or leave out those two metrics."
+        )
     values = np.full(len(corpus.candidates), np.nan)
     for (items, _), *kernels in zip(
         corpus.clips(), *(_kernels(corpus, *part) for part in parts), strict=True

@@ -4,7 +4,7 @@ The bootstrap draws clips, not items: a clip's predictions share a video and ref
 fall together, and drawing them one by one would give intervals that are far too narrow.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -93,13 +93,12 @@ class Runs:
         return self._scores[clips]
 
 
-def flatten(estimates: dict[str, Estimate]) -> tuple[dict[str, float | None], dict[str, float | None]]:
-    """Columns for every metric: the scores, and then `cider_low`, `cider_high`, `cider_spread` and so on."""
-    scores = {name: estimates[name].value if name in estimates else None for name in METRICS}
-    parts = Estimate._fields[1:]
-    margins = {
-        f"{name}_{part}": getattr(estimates.get(name), part, None) for name in METRICS for part in parts
-    }
+def flatten(
+    estimates: dict[str, Estimate], names: Collection[str], parts: Sequence[str]
+) -> tuple[dict[str, float | None], dict[str, float | None]]:
+    """Columns for the metrics in `names`: their scores, and their `parts` as `cider_low` and so on."""
+    scores = {name: estimates[name].value if name in estimates else None for name in names}
+    margins = {f"{name}_{part}": getattr(estimates.get(name), part, None) for name in names for part in parts}
     return scores, margins
 
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from mimicap.pipeline import tables
 from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.metrics.catalogue import METRICS
 from mimicap.pipeline.metrics.estimates import Estimate, Runs, flatten
 
 
@@ -29,7 +30,7 @@ class Result:
 
     def columns(self) -> dict[str, Any]:
         """The row as the CSV holds it."""
-        scores, margins = flatten(self.estimates)
+        scores, margins = flatten(self.estimates, METRICS, parts=("low", "high", "spread"))
         return {
             "method": self.method,
             "features": self.features,

@@ -1,0 +1,44 @@
+import numpy as np
+import zss
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from mimicap.pipeline.metrics.ted import tree_distances
+from mimicap.pipeline.text.trees import Tree
+
+TAGS = st.builds(
+    Tree, st.sampled_from(["NN", "DT", "PRP$"]), st.just(()), st.sampled_from(["dog", "S", "NN"])
+)
+PHRASES = st.recursive(
+    TAGS,
+    lambda inner: st.builds(
+        Tree, st.sampled_from(["S", "NP", "SBAR"]), st.lists(inner, min_size=1, max_size=4).map(tuple)
+    ),
+    max_leaves=12,
+)
+TREES = PHRASES.map(lambda phrase: Tree("ROOT", (phrase,)))
+
+
+def zss_nodes(tree, dissolve):
+    children = [node for child in tree.children for node in zss_nodes(child, dissolve)]
+    return children if tree.label == dissolve else [zss.Node(tree.label, children)]
+
+
+@settings(max_examples=200, deadline=None, derandomize=True)
+@given(TREES, TREES, st.sampled_from([None, "S"]))
+def test_it_equals_zss(one, other, dissolve):
+    [a], [b] = zss_nodes(one, dissolve), zss_nodes(other, dissolve)
+    expected = zss.simple_distance(a, b, label_dist=lambda x, y: int(x != y))
+    assert tree_distances([str(one)], [str(other)], dissolve).tolist() == [expected]
+
+
+def test_a_caption_without_a_tree_costs_the_whole_exemplar_and_an_exemplar_without_one_is_left_out():
+    tree = "(ROOT (NP (DT a) (NN dog)))"
+    np.testing.assert_array_equal(tree_distances([tree, None], [None, tree]), [3, np.nan])
+
+
+def test_the_deepest_trees_that_we_parse():
+    def comb(words):
+        return "(ROOT " + "(NP (NN dog) " * (words - 1) + "(NN dog)" + ")" * words
+
+    assert tree_distances([comb(200)], [comb(20)]).tolist() == [2 * 180]
