@@ -115,7 +115,8 @@ class Extractor:
         The last is padded. Kernels are chosen by shape, so with one shape a frame's vector does not depend on
         the videos around it, and a resumed run equals an unbroken one.
         """
-        batch, owners = self._blank(self.batch_size), []
+        batch = self._blank(self.batch_size)
+        owners: list[_Waiting] = []
         for spooled in self.decoders.decode(videos, self.network.crop, self.sampling):
             inputs = self.sampling.inputs(spooled.decoded.times)
             waiting.append(owner := _Waiting(spooled.video, spooled.decoded, [time for _, time in inputs]))

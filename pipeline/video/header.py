@@ -34,8 +34,7 @@ def open_stream(path: Path) -> Iterator[VideoStream]:
         stream = max(moving, key=lambda stream: bool(stream.disposition & Disposition.default))
         if stream.codec_context is None:
             raise Unreadable("there is no decoder for its codec")
-        # Jobs run side by side, and with frame threads FFmpeg loses some of its reports of damage.
-        stream.codec_context.thread_count = 1
+        stream.codec_context.thread_count = 1  # the cores are shared out among decoders
         if stream.width and stream.height:
             display_shape(stream, stream.width, stream.height)
         yield stream

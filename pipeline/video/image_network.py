@@ -27,9 +27,8 @@ def image_network(backbone: Backbone, weights: Path | None, local: bool = False)
     example = torch.randn(1, 3, size, size, generator=torch.Generator().manual_seed(0))
     try:
         with seeded():
-            model = timm.create_model(
-                name, num_classes=0, **({"img_size": size} if config.fixed_input_size else {})
-            )
+            # timm passes on no argument that is None, and a model that takes any size has no `img_size`.
+            model = timm.create_model(name, num_classes=0, img_size=size if config.fixed_input_size else None)
         if weights:
             _load(model, config, weights, name)
         body = LocalMap(model, backbone.local_layer) if local else model
@@ -41,7 +40,7 @@ def image_network(backbone: Backbone, weights: Path | None, local: bool = False)
             f"`{name}` cannot take frames of {size} pixels ({error}). Change or remove the backbone's `size`."
         ) from error
     return Network(
-        body.to(memory_format=torch.channels_last),  # type: ignore[call-overload]
+        body.to(memory_format=torch.channels_last),
         Crop(math.floor(size / min(config.crop_pct, 1)), size, config.crop_mode == "squash"),
         mean=[255 * value for value in config.mean],
         std=[255 * value for value in config.std],
@@ -56,7 +55,7 @@ def _load(model: nn.Module, config: Any, weights: Path, name: str) -> None:
     if convert := getattr(sys.modules[type(model).__module__], "checkpoint_filter_fn", None):
         state = convert(state, model)
     heads = [config.classifier] if isinstance(config.classifier, str) else config.classifier or []
-    dropped, own = tuple(f"{head}." for head in heads), model.state_dict()
+    dropped, own = tuple(head.partition(".")[0] + "." for head in heads), model.state_dict()
     kept = {key: value for key, value in state.items() if key in own or not key.startswith(dropped)}
     load_weights(model, kept, weights, name)
 

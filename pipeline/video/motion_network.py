@@ -28,7 +28,7 @@ def motion_network(weights: Path | None, pool: bool) -> Network:
         load_weights(model, convolutions, weights, "C3D")
     body = nn.Sequential(model, nn.AdaptiveAvgPool3d(1) if pool else nn.Identity(), nn.Flatten())
     return Network(
-        body.to(memory_format=torch.channels_last_3d),  # type: ignore[call-overload]
+        body.to(memory_format=torch.channels_last_3d),
         Crop(scaled=128, size=112),
         mean,
         std=(1.0, 1.0, 1.0),

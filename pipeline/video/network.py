@@ -67,7 +67,7 @@ def read_checkpoint(path: Path) -> dict[str, Tensor]:
     try:
         with path.open("rb") as stream:
             is_safetensors = stream.read(9).endswith(b"{")
-        state = (
+        state: Any = (
             safetensors.torch.load_file(path)
             if is_safetensors
             else torch.load(path, "cpu", weights_only=True)

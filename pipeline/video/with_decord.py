@@ -19,7 +19,7 @@ def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iter
     if is_avi(stream) or len(stream.container.streams.video) > 1:
         raise Unreadable("decord cannot time this file's frames, or may choose another stream")
     if with_pyav.orientation(next(stream.container.decode(stream))) != with_pyav.UPRIGHT:  # type: ignore[attr-defined]
-        raise Unreadable("decord ignores a mirror, and scales a turned frame to the wrong shape")
+        raise Unreadable("turning and mirroring are done in one place, with PyAV")
 
     logged = _logged_bytes()
     reader = _Forwards(

@@ -87,7 +87,7 @@ class _Clock:
         self.avi = is_avi(stream)
         self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit
         # Broadcast formats (.ts, .mpg) are often joined end to end, each part with a clock of its own.
-        self.may_restart = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)
+        self.may_restart = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
         self.last, self.next = -TICK, 0.0
 
     def read(self, frame: av.VideoFrame) -> tuple[float, float]:
