@@ -1,0 +1,152 @@
+"""Time extraction, decoding included, beside two baselines in one run, and check that the vectors agree.
+
+    python benchmarks/extraction.py VIDEOS [--clips N] [--device auto] [--backbone NAME] [--weights hub]
+
+VIDEOS is a folder of videos, such as MSVD's. The second baseline needs opencv-python-headless.
+"""
+
+import argparse
+import math
+import os
+import sys
+import time
+from collections.abc import Callable
+from pathlib import Path
+from typing import NamedTuple
+
+import cv2
+import numpy as np
+import timm
+import torch
+from PIL import Image
+from torch import Tensor, nn
+
+from mimicap.pipeline.video.extractor import Extractor, claimed_extractor
+from mimicap.pipeline.video.network import read_checkpoint, seeded
+from mimicap.pipeline.video.sampling import ROUNDING
+from mimicap.pipeline.video.scan import VideoFile, scan
+from mimicap.pipeline.video.settings import Backbone
+from mimicap.pipeline.video.weights import obtain
+
+BASELINE_BATCH = {"cpu": 16, "cuda": 256}
+# The mean cosine that counts as the same answer. The first baseline has our very pixels, and differs only by
+# rounding (bfloat16 on a card). The usual script scales with PIL, and we with FFmpeg.
+SAME_PIXELS, OTHER_SCALER = 0.999, 0.98
+
+
+class Row(NamedTuple):
+    work: str
+    baseline: str
+    baseline_seconds: float
+    our_seconds: float
+    cosine: float
+    same: bool
+
+    @property
+    def ratio(self) -> float:
+        return self.baseline_seconds / self.our_seconds
+
+
+def ours(extractor: Extractor, videos: list[VideoFile]) -> Tensor:
+    return torch.from_numpy(np.concatenate([result.vectors for result in extractor.extract(videos)])).float()
+
+
+def frames_in_memory(extractor: Extractor, videos: list[VideoFile]) -> list[Tensor]:
+    """Our own frames, normalised and batched for a plain timm model."""
+    network, parts = extractor.network, []
+    for spooled in extractor.decoders.decode(videos, network.crop, extractor.sampling):
+        if count := len(spooled.decoded.times):
+            parts.append(np.empty((count, network.crop.size, network.crop.size, 3), np.uint8))
+            spooled.read(0, parts[-1])
+    batches = torch.from_numpy(np.concatenate(parts)).split(BASELINE_BATCH[extractor.device.type])
+    mean, std = network.mean.cpu(), network.std.cpu()
+    return [((batch - mean) / std).permute(0, 3, 1, 2).contiguous() for batch in batches]
+
+
+@torch.inference_mode()
+def bare_forward(model: nn.Module, batches: list[Tensor], device: torch.device) -> Tensor:
+    return torch.cat([model(batch.to(device)) for batch in batches]).cpu()
+
+
+@torch.inference_mode()
+def usual_script(model: nn.Module, videos: list[VideoFile], fps: float, device: torch.device) -> Tensor:
+    transform = timm.data.create_transform(**timm.data.resolve_model_data_config(model))
+    vectors = []
+    for video in videos:
+        capture, images, number, last = cv2.VideoCapture(str(video.path)), [], 0, -1
+        rate = capture.get(cv2.CAP_PROP_FPS)
+        while capture.grab():
+            if (tick := math.floor((round(number / rate, 3) + ROUNDING) * fps)) > last:
+                image = cv2.cvtColor(capture.retrieve()[1], cv2.COLOR_BGR2RGB)
+                images.append(transform(Image.fromarray(image)))
+                last = tick
+            number += 1
+        capture.release()
+        if images:
+            vectors.append(model(torch.stack(images).to(device)).cpu())
+    return torch.cat(vectors)
+
+
+def timed(work: Callable[[], Tensor], warm_up: Callable[[], Tensor]) -> tuple[Tensor, float]:
+    """Every side ends with its vectors on the host, so a card has nothing left to do when the clock stops."""
+    warm_up()
+    began = time.perf_counter()
+    return work(), time.perf_counter() - began
+
+
+def rows(
+    folder: Path,
+    clips: int | None = None,
+    device: str = "auto",
+    name: str = "resnet18.a1_in1k",
+    weights: str = "hub",
+    threads: int | None = None,
+) -> list[Row]:
+    videos, backbone = scan(folder)[:clips], Backbone(name=name, weights=weights)
+    file = obtain(backbone)
+    with claimed_extractor(backbone, file, device, threads or os.cpu_count() or 1) as extractor:
+        card = extractor.device
+        with seeded():
+            model = timm.create_model(name, num_classes=0).eval().to(card)
+        if file:
+            model.load_state_dict(read_checkpoint(file), strict=False)  # it has a classifier too
+        batches = frames_in_memory(extractor, videos)
+        found, our_seconds = timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
+        bare = timed(
+            lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card)
+        )
+        usual = timed(
+            lambda: usual_script(model, videos, backbone.fps, card),
+            lambda: usual_script(model, videos[:1], backbone.fps, card),
+        )
+
+    def row(baseline: str, expected: Tensor, seconds: float, least: float) -> Row:
+        alike = found.shape == expected.shape
+        cosine = torch.cosine_similarity(found, expected).mean().item() if alike else math.nan
+        work = f"Extraction, {name} on {card.type}, {len(videos)} clips ({len(found):,} frames)"
+        return Row(work, baseline, seconds, our_seconds, cosine, cosine >= least)
+
+    return [
+        row("the bare timm forward pass on frames in memory", *bare, SAME_PIXELS),
+        row("OpenCV, timm's PIL transform, a batch a video", *usual, OTHER_SCALER),
+    ]
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
+    parser.add_argument("folder", type=Path, metavar="VIDEOS")
+    parser.add_argument("--clips", type=int, help="use only the first N")
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--backbone", dest="name", default="resnet18.a1_in1k")
+    parser.add_argument("--weights", default="hub", help="hub, random, a URL or a file")
+    parser.add_argument("--threads", type=int)
+    found = rows(**vars(parser.parse_args()))
+    print(f"{found[0].work}: {found[0].our_seconds:.1f} s")
+    for row in found:
+        print(f"  {row.ratio:.2f}x {row.baseline} ({row.baseline_seconds:.1f} s, cosine {row.cosine:.4f})")
+    if not all(row.same for row in found):
+        sys.exit("error: the answers differ")
+
+
+if __name__ == "__main__":
+    main()
