@@ -69,7 +69,7 @@ def score(
         notes += [
             f"`{name}` is empty. It needs {_NEEDS[name]}." for name in _NEEDS if scores.get(name, 0) is None
         ]
-    result = {
+    result: dict[str, Any] = {
         **scores,
         **margins,
         "clips": len(runs.clips),

@@ -29,9 +29,9 @@ _ABBREVIATIONS = """
 _RULES = [
     re.compile(rule, re.IGNORECASE)
     for rule in (
+        # Words, and the parts of contractions.
         r"(can)not|(gon|wan)na|(got)ta|(lem|gim)me",
         rf"({_APOSTROPHE}t)(?:is|was)",
-        r"</?[a-z!?][^\s<>]*>",
         rf"({_WORD}){_CLITIC}",
         r"([a-z]*[a-mo-z])n['`\u2018\u2019]t",
         _WORD,
@@ -39,26 +39,33 @@ _RULES = [
         rf"(?:dunkin|somethin|ol){_APOSTROPHE}|c'mon|e'er|s'mores|ev'ry|li'l|nat'l|o{_APOSTROPHE}o",
         rf"(?-i:[A-HJ-XZn]){_APOSTROPHE}{_LETTER}{{2,}}|(y{_APOSTROPHE}){_LETTER}",
         rf"{_LETTER}+[aeiouy]['`\u2018\u2019](?-i:[aeiouA-Z]){_LETTER}*",
+        # Markup, addresses and handles.
+        r"</?[a-z!?][^\s<>]*>",
         r"https?://[^\s\"<>|()]+[^\s\"<>|.!?(){},-]",
         r"(?:www\.(?:[^\s\"<>|.!?(){},]+\.)+[a-z]{2,4}|(?:[a-z&+#%*~]+\.)+(?:com|net|org|edu))"
         r"(?:/[^\s\"<>|()]+[^\s\"<>|.!?(){},-])?",
         r"[a-z0-9][^\s\"<>|(){}@]*@(?:[^\s\"<>|(){}.]+\.)*[^\s\"<>|(){}.,]+",
         rf"@[a-z_][a-z_0-9]*|#{_WORD}",
+        # Clitics, and an opening quote that only looks like one.
         rf"({_CLITIC})[^a-z]|(n['`\u2018\u2019]t)",
         r"(')[a-z]\S",
+        # Dates, numbers, fractions, years, `and/or`, and symbols that take letters.
         r"\d{1,2}[-/]\d{1,2}[-/]\d{2,4}",
         r"[-+]?(?:\d*(?:[.:,]\d+)+|\d+)",
         r"(?:\d{1,4}[- \xa0])?\d{1,4}/\d{1,4}",
         rf"({_APOSTROPHE}\d\d)\s",
         r"[a-z0-9]+(?:-[a-z]+){0,2}(?:\\?/[a-z0-9]+(?:-[a-z]+){0,2}){1,2}",
         r"(?-i:[A-Z]*)\$|[cf]#|c\+\+",
+        # Full stops that stay.
         rf"(?:{'|'.join(_ABBREVIATIONS)})\.",
         rf"{_ACRONYM}\.|[a-z]\.",
         r"((?:ca|figs?|prop|nos?|art|pp|op)\.)\s?\d",
         rf"({_WORD}\.)[,;:]",
+        # Telephone numbers, smileys and runs of marks.
         r"(?:\(\d{2,3}\) ?|\+{0,2}(?:\d{2,4}[- ])?\d{2,4}[- ])\d{3,4}[- ]?\d{3,5}",
         r"([<>]?[:;=][-o*']?(?-i:[()DPdpO\\{@|\[\]]))[^a-z]|[-^x=~<>']_[-^x=~<>']",
         r"-{2,}|\.{3,}|[?!]+|\*+|_+|@+|#+|<<|>>|&(?:amp|lt|gt|quot|apos|nbsp);",
+        # Compounds, and then any one character.
         rf"[a-z0-9][a-z0-9.,]*(?:-(?:{_ACRONYM}\.|[a-z0-9]+))+",
         rf"{_ELIDED}(?:[-_\u2010\u2011]{_ELIDED})*",
         r"(?-i:[A-Z]+(?:[+&][A-Z]+)+)",

@@ -158,5 +158,4 @@ def test_msvd_scores_equal_pycocoevalcaps(real_data):
     theirs = [Bleu().compute_score(*tokenised)[0][3]]
     theirs += [scorer().compute_score(*tokenised)[0] for scorer in (Meteor, Rouge, Cider)]
     ours = mimicap.score(*files)
-    print([ours[name] for name in PUBLISHED])
     assert [ours[name] for name in PUBLISHED] == pytest.approx([100 * score for score in theirs], abs=1e-6)

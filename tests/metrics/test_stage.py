@@ -83,8 +83,7 @@ def test_a_run_with_tags_counts_words_not_captions(run):
 
 def test_the_workflow_and_the_command_agree(run, tmp_path):
     table, about = run(("a", None, "a dog runs", None), ("b", None, "a cat", None))
-    for references in (REFERENCES, tmp_path / "captions.parquet"):
-        (tmp_path / "captions.parquet").write_bytes((tmp_path / "captions").read_bytes())
+    for references in (REFERENCES, (tmp_path / "captions").rename(tmp_path / "captions.parquet")):
         result = mimicap.score({"a": "a dog runs", "b": "a cat"}, references)
         assert result["cider"] == Runs([table]).estimates()["cider"].value > 0
         assert result["signature"].split("|")[0] == about["signature"].split("|")[0]

@@ -6,17 +6,15 @@ from hypothesis import strategies as st
 from mimicap.pipeline.metrics.ted import tree_distances
 from mimicap.pipeline.text.trees import Tree
 
-TAGS = st.builds(
-    Tree, st.sampled_from(["NN", "DT", "PRP$"]), st.just(()), st.sampled_from(["dog", "S", "NN"])
-)
-PHRASES = st.recursive(
-    TAGS,
-    lambda inner: st.builds(
-        Tree, st.sampled_from(["S", "NP", "SBAR"]), st.lists(inner, min_size=1, max_size=4).map(tuple)
-    ),
-    max_leaves=12,
-)
-TREES = PHRASES.map(lambda phrase: Tree("ROOT", (phrase,)))
+TAGS = st.sampled_from([Tree(tag, word=word) for tag in ("NN", "DT", "PRP$") for word in ("dog", "S")])
+
+
+def phrases(children):
+    labels = st.sampled_from(["S", "NP", "SBAR"])
+    return st.builds(Tree, labels, st.lists(children, min_size=1, max_size=4).map(tuple), st.none())
+
+
+TREES = st.recursive(TAGS, phrases, max_leaves=16).map(lambda phrase: Tree("ROOT", (phrase,)))
 
 
 def zss_nodes(tree, dissolve):
