@@ -28,6 +28,9 @@ class AdditiveAttention(nn.Module):
         self.query = nn.Linear(query_width, width, bias=False)
         self.key = nn.Linear(state_width, width)
         self.score = nn.Linear(width, 1, bias=False)
+        # With PyTorch's smaller default, attention starts so flat that it takes long to find anything.
+        for layer, gain in (self.query, 1), (self.key, 1), (self.score, 2):
+            nn.init.normal_(layer.weight, std=gain * layer.in_features**-0.5)
 
     def remember(self, states: Tensor, mask: Tensor) -> Memory:
         return Memory.of(self.key(states), states, mask)

@@ -22,6 +22,10 @@ class Padded(NamedTuple):
         mask = self.mask.unsqueeze(-1)
         return (self.values * mask).sum(1) / mask.sum(1)
 
+    def last(self) -> Tensor:
+        """[rows, width], at each row's last real position."""
+        return self.values.take_along_dim((self.mask.sum(1) - 1)[:, None, None], 1).squeeze(1)
+
 
 class Tokens(NamedTuple):
     """`ids` [rows, length], padded with PAD, and `real`, the flat positions of the other tokens.

@@ -19,6 +19,13 @@ class Captioner(nn.Module, ABC):
         super().__init__()
         self.scalers = nn.ModuleDict({name: Scaler(width) for name, width in widths.items()})
 
+    def calibrate(self, sample: Prompt) -> None:
+        """Before training, take what the model needs to know of typical inputs from a sample of them."""
+        for name, scaler in self.scalers.items():
+            assert isinstance(scaler, Scaler)
+            values, mask = sample.video[name]
+            scaler.fit(values[mask])
+
     def standardised(self, prompt: Prompt) -> dict[str, Padded]:
         return {name: scaler(prompt.video[name]) for name, scaler in self.scalers.items()}
 

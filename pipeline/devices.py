@@ -2,6 +2,7 @@
 
 import logging
 import os
+import re
 import tempfile
 import time
 from collections.abc import Iterator
@@ -23,6 +24,8 @@ def claim(name: str = "auto") -> Iterator[torch.device]:
     Snakemake counts GPUs and does not assign them, hence the lock. Cards are those that
     `CUDA_VISIBLE_DEVICES` leaves, so a cluster's assignment is obeyed. A named card (`cuda:1`) takes no lock.
     """
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", name):
+        raise MimicapError(f"there is no device called `{name}`. Use auto, cpu, cuda or cuda:N.")
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if name.startswith("cuda") and not torch.cuda.is_available():

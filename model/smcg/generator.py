@@ -12,6 +12,7 @@ from mimicap.model.captioner import Captioner, State
 from mimicap.model.options import SmcgOptions
 from mimicap.model.smcg.cells import ModulatedCell, PlainCell
 from mimicap.model.smcg.reconstructors import SyntaxReconstructor, VideoReconstructor
+from mimicap.model.smcg.syntax_encoder import SyntaxEncoder
 
 Context = tuple[Memory, Memory | None]  # the video and the syntax, each with a row an item
 
@@ -28,9 +29,9 @@ class Smcg(Captioner):
         self.video_encoder = nn.LSTM(widths["frames"], width, batch_first=True)
         self.video_attention = AdditiveAttention(width, width, attention)
         if options.control != "none":
-            self.syntax_embedding = nn.Embedding(syntax_tokens, options.syntax_embedding_width)
-            self.syntax_encoder = nn.LSTM(options.syntax_embedding_width, width, batch_first=True)
+            self.syntax_encoder = SyntaxEncoder(syntax_tokens, options.syntax_embedding_width, width)
             self.syntax_attention = AdditiveAttention(width, width, attention)
+            self.first_state = nn.Linear(width, 2 * width)
 
         # W_x [w; z^v] in two halves, so that training can take the words' half out of the time loop.
         self.embedding = nn.Embedding(words, width)
@@ -52,18 +53,24 @@ class Smcg(Captioner):
                 width, attention, syntax_tokens, options.syntax_embedding_width
             )
 
+    def calibrate(self, sample: Prompt) -> None:
+        super().calibrate(sample)
+        if sample.syntax is not None and self.options.control != "none":
+            self.syntax_encoder.calibrate(sample.syntax.ids)
+
     def begin(self, prompt: Prompt) -> tuple[Context, State]:
-        # Both encoders read left to right, so the padding on the right reaches no real state.
+        # The encoder reads left to right, so the padding on the right reaches no real state.
         frames = self.standardised(prompt)["frames"]
         encoded, _ = self.video_encoder(self.dropout(frames.values))  # Eq. 1
         video = take(self.video_attention.remember(encoded, frames.mask), prompt.clip)
-        syntax = None
-        if self.options.control != "none":
-            assert prompt.syntax is not None
-            encoded, _ = self.syntax_encoder(self.syntax_embedding(prompt.syntax.ids))  # Eq. 2
-            syntax = self.syntax_attention.remember(encoded, prompt.syntax.mask)
-        zeros = self.classifier.weight.new_zeros(len(prompt.clip), 1, self.options.width)
-        return (video, syntax), (zeros, zeros)
+        if self.options.control == "none":
+            zeros = self.classifier.weight.new_zeros(len(prompt.clip), 1, self.options.width)
+            return (video, None), (zeros, zeros)
+        assert prompt.syntax is not None
+        syntax = Padded(self.syntax_encoder(prompt.syntax.ids), prompt.syntax.mask)  # Eq. 2
+        # The paper leaves the first state open. From zeros, the first word would have nothing to attend with.
+        first = self.first_state(syntax.last()[:, None]).tanh().float().chunk(2, -1)
+        return (video, self.syntax_attention.remember(*syntax)), first
 
     def step(self, context: Context, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
         state = self._advance(context, state, self.from_word(self.embedding(words)), position, None)

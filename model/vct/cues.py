@@ -62,8 +62,7 @@ class Cues(nn.Module):
         frames = self.motion(self.dropout(frames))
         if self.lstm is None:
             return self.temporal_attention.remember(frames, mask)
-        states, _ = self.lstm(frames)
-        return states.take_along_dim((mask.sum(1) - 1)[:, None, None], 1).squeeze(1)
+        return Padded(self.lstm(frames)[0], mask).last()
 
     def forward(self, context: Tensor, embedded: Tensor, seen: Seen) -> list[Tensor]:
         """The object, motion, property and context cues, for `context` [items, beams, length, width]."""

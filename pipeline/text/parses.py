@@ -1,4 +1,4 @@
-"""The parsing stages: sentences in, the `parses` and `tokens` tables out."""
+"""The parsing stages: sentences in, a `parses` table out."""
 
 import logging
 from collections.abc import Iterable
@@ -6,9 +6,7 @@ from pathlib import Path
 
 from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
-from mimicap.pipeline.text import nltk_tagger
 from mimicap.pipeline.text.parser import Parser
-from mimicap.pipeline.text.trees import tags_of
 
 log = logging.getLogger(__name__)
 
@@ -28,24 +26,6 @@ def of_exemplars(exemplars: Path, parses: Path, device: str, parser: Path | None
 def of_predictions(predictions: Path, parses: Path, device: str, parser: Path | None = None) -> None:
     """Predictions are parsed from their text, so a model cannot claim a tree that its words do not have."""
     _write_parses(tables.PREDICTIONS.read(predictions)["caption"].to_pylist(), parses, device, parser)
-
-
-def tag(parses: Path, tokens: Path, tagger: Path | None = None) -> None:
-    """A row a word of each parsed sentence, with the tree's own tag or that of NLTK's tagger in `tagger`."""
-    nltk_tags = nltk_tagger.load(tagger) if tagger else None
-    about = {"tagger": "nltk" if tagger else tables.PARSES.about(parses)["parser"]}
-    with tables.PARSES.open(parses) as file, tables.TOKENS.writer(tokens, about) as append:
-        for batch in file.iter_batches(20_000, columns=["text", "tree"]):
-            rows = []
-            for text, tree in zip(*batch.to_pydict().values(), strict=True):
-                if tree:
-                    words = text.split()
-                    tagged = zip(words, nltk_tags(words) if nltk_tags else tags_of(tree), strict=True)
-                    rows += [
-                        {"text": text, "position": at, "word": word, "tag": tag}
-                        for at, (word, tag) in enumerate(tagged)
-                    ]
-            append(rows)
 
 
 def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | None) -> None:

@@ -81,8 +81,8 @@ class Examples:
         """
         random = np.random.default_rng([seed, epoch])
         clips = self.prompts.clips
-        # The noise keeps the same captions from meeting in every epoch.
-        size = random.lognormal(0, 0.05, len(self))
+        # The noise mixes lengths a little. From batches of one length, a model is slow to learn when to stop.
+        size = random.lognormal(0, 0.15, len(self))
         if training.length_buckets:
             size *= (self.prompts.syntax or self.words).lengths
         rows = np.lexsort((size, clips))

@@ -2,12 +2,11 @@
 
 import hashlib
 import logging
-from collections.abc import Mapping, Sequence
 from pathlib import Path
 
+import numpy as np
 import torch
 
-from mimicap.model.captioner import Captioner, Scaler
 from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
 from mimicap.pipeline.downloads import sha256_of
@@ -16,7 +15,7 @@ from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
 from mimicap.pipeline.training.examples import Examples, read_captions
 from mimicap.pipeline.training.host import tune_host
 from mimicap.pipeline.training.loop import fit
-from mimicap.pipeline.training.pack import INDEX, Pack, open_packs, usable_clips
+from mimicap.pipeline.training.pack import INDEX, open_packs, usable_clips
 from mimicap.pipeline.training.prompts import SYNTAX_READERS
 from mimicap.pipeline.training.resume import ResumeFile
 from mimicap.pipeline.training.settings import Network, Training, Viewing
@@ -24,8 +23,7 @@ from mimicap.pipeline.training.validation import Validation
 from mimicap.pipeline.training.vocabulary import SPECIAL, commonest
 
 log = logging.getLogger(__name__)
-# Features are standardised on a sample of the training clips that holds about this many numbers.
-SCALER_SAMPLE = 20_000_000
+CALIBRATION_CAPTIONS = 128
 
 
 def train(
@@ -72,22 +70,13 @@ def train(
     torch.manual_seed(seed)
     tune_host()
     captioner = blueprint.build()
-    _fit_scalers(captioner, packs, train_clips)
+    examples = Examples(blueprint, packs, learnt)
+    sample = np.random.default_rng(0).permutation(len(examples))[:CALIBRATION_CAPTIONS]
+    captioner.calibrate(examples.prompts.batch(sample))
     validation = Validation(blueprint, packs, held, training.validation_exemplars)
     with claim(device) as chosen:
-        standing = fit(
-            captioner.to(chosen), Examples(blueprint, packs, learnt), validation, training, seed, resume
-        )
+        standing = fit(captioner.to(chosen), examples, validation, training, seed, resume)
     save_checkpoint(model, blueprint, standing.best_weights)
     tables.HISTORY.write(history, standing.history, {"chosen_epoch": standing.best_epoch})
     resume.path.unlink(missing_ok=True)
     log.info(f"kept epoch {standing.best_epoch}, with validation CIDEr {standing.best_score:.2f}")
-
-
-def _fit_scalers(model: Captioner, packs: Mapping[str, Pack], clips: Sequence[str]) -> None:
-    for kind, pack in packs.items():
-        numbers = sum(pack.clips[clip]["rows"] for clip in clips) * pack.places * pack.width
-        values, mask = pack.gather(clips[:: numbers // SCALER_SAMPLE + 1])
-        scaler = model.scalers[kind]
-        assert isinstance(scaler, Scaler)
-        scaler.fit(values[mask])

@@ -26,7 +26,7 @@ rule tag_predictions:
     log:
         f"results/logs/{paths.RUN}/{{split}}/tag.log",
     params:
-        **stage("text.parses.tag", 1),
+        **stage("text.tagging.tag", 1),
     shell:
         CALL
 

@@ -86,6 +86,6 @@ rule tag_captions:
     log:
         "results/logs/{dataset}/tag_captions/{parser}/{tagger}.log",
     params:
-        **stage("text.parses.tag", 1),
+        **stage("text.tagging.tag", 1),
     shell:
         CALL

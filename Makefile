@@ -1,0 +1,43 @@
+# Each target sets up .venv first, if it is missing or the dependencies have changed.
+PYTHON ?= python3
+CORES ?= all
+DATA ?= resources
+BIN := .venv/bin
+READY := .venv/.installed
+
+.PHONY: demo test test-all lint format bench bundle install
+
+demo: $(READY)
+	$(BIN)/snakemake --cores $(CORES) --quiet rules host
+
+test: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup -m "not slow"
+
+test-all: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy -p mimicap
+	$(BIN)/snakefmt --check Snakefile workflow
+
+format: $(READY)
+	$(BIN)/ruff check --fix --exit-zero .
+	$(BIN)/ruff format .
+	$(BIN)/snakefmt Snakefile workflow
+
+bench: $(READY)
+	$(BIN)/python -m benchmarks --data $(DATA)
+
+# Trains the parser on $(DATA)/treebank. It is copied, since Snakemake deletes an output before it remakes it.
+bundle: $(READY)
+	$(BIN)/snakemake --cores $(CORES) results/parser/scores.csv --config data=$(DATA)
+	cp -R results/parser/models/en results/parser/models/resources.json resources/bundled/parser/
+
+install: $(READY)
+
+$(READY): pyproject.toml constraints.txt
+	test -x $(BIN)/pip || $(PYTHON) -m venv .venv
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[dev]"
+	touch $@
