@@ -112,9 +112,7 @@ def rows(
             model.load_state_dict(read_checkpoint(file), strict=False)  # it has a classifier too
         batches = frames_in_memory(extractor, videos)
         found, our_seconds = timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
-        bare = timed(
-            lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card)
-        )
+        bare = timed(lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card))
         usual = timed(
             lambda: usual_script(model, videos, backbone.fps, card),
             lambda: usual_script(model, videos[:1], backbone.fps, card),

@@ -143,9 +143,7 @@ def main() -> None:
     ours = timed(lambda: our_scores(items, work.references))
     our_peak = peak_gigabytes()  # read now, before the baseline raises it
     theirs = timed(lambda: coco_scores(items, work.references))
-    same = compare(
-        f"Tokenising, BLEU, ROUGE-L and CIDEr on {len(items):,} items", "pycocoevalcap", ours, theirs
-    )
+    same = compare(f"Tokenising, BLEU, ROUGE-L and CIDEr on {len(items):,} items", "pycocoevalcap", ours, theirs)
     print(f"  peak memory: ours {our_peak:.2f} GB, pycocoevalcap {peak_gigabytes():.2f} GB")
 
     trees = chance.sample(work.trees, 2 * TREE_PAIRS)

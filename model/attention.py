@@ -15,9 +15,7 @@ class Memory(NamedTuple):
 
     @classmethod
     def of(cls, keys: Tensor, values: Tensor, mask: Tensor) -> "Memory":
-        return cls(
-            keys, values, torch.zeros_like(mask, dtype=keys.dtype).masked_fill(~mask, -torch.inf)[:, None]
-        )
+        return cls(keys, values, torch.zeros_like(mask, dtype=keys.dtype).masked_fill(~mask, -torch.inf)[:, None])
 
 
 class AdditiveAttention(nn.Module):

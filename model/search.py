@@ -41,9 +41,7 @@ def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[
     return captions
 
 
-def _best_extensions(
-    scores: Tensor, log_probs: Tensor, last: Tensor, beam: int
-) -> tuple[Tensor, Tensor, Tensor]:
+def _best_extensions(scores: Tensor, log_probs: Tensor, last: Tensor, beam: int) -> tuple[Tensor, Tensor, Tensor]:
     """The scores, parent beams and words, each [items, beams], of the best ways to go on."""
     log_probs[..., [PAD, START, UNKNOWN]] = -torch.inf
     log_probs[..., END].masked_fill_(last == START, -torch.inf)

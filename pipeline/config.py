@@ -96,6 +96,7 @@ class Config(Settings):
     allow_missing: bool
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     threads: PositiveInt
+    save_every: Annotated[float, Field(ge=0)]
     parser: Text
     tagger: Literal["nltk", "parser"]
     vectors: Text
@@ -139,9 +140,7 @@ def load_config(given: Mapping[str, Any], preset: str | None = None) -> Config:
     preset = preset or own.get("preset", defaults["preset"])
     try:
         check_name("preset", preset, sorted(path.stem for path in (FOLDER / "presets").glob("*.yaml")))
-        config = Config.model_validate(
-            _merged(defaults, _packaged(f"presets/{preset}"), own, {"preset": preset})
-        )
+        config = Config.model_validate(_merged(defaults, _packaged(f"presets/{preset}"), own, {"preset": preset}))
         _check_references(config)
     except ValidationError as error:
         raise _refusal(_explain(error)) from None
@@ -180,7 +179,7 @@ def _explain(error: ValidationError) -> str:
         parts = [str(part) for part in problem["loc"]]
         key = ".".join(parts[2:] if parts[0] == "network" else parts)
         if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-            near = difflib.get_close_matches(parts[-1], _every_key(), 1)
+            near = difflib.get_close_matches(parts[-1], every_key(), 1)
             hint = f"Did you mean `{near[0]}`?" if near and near != parts[-1:] else "Remove it."
             problems.append(f"`{key}` is not a key. {hint}")
         else:
@@ -189,11 +188,9 @@ def _explain(error: ValidationError) -> str:
     return " ".join(problems)
 
 
-def _every_key() -> set[str]:
+def every_key() -> set[str]:
     schemas = [Config.model_json_schema(), Method.model_json_schema()]
-    return {
-        key for top in schemas for schema in (top, *top["$defs"].values()) for key in schema["properties"]
-    }
+    return {key for top in schemas for schema in (top, *top["$defs"].values()) for key in schema["properties"]}
 
 
 def _refusal(problem: str) -> MimicapError:

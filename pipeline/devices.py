@@ -29,9 +29,7 @@ def claim(name: str = "auto") -> Iterator[torch.device]:
     if name == "auto":
         name = "cuda" if torch.cuda.is_available() else "cpu"
     if name.startswith("cuda") and not torch.cuda.is_available():
-        raise MimicapError(
-            f"device `{name}` was asked for, but PyTorch finds no CUDA card. Use `auto` or `cpu`."
-        )
+        raise MimicapError(f"device `{name}` was asked for, but PyTorch finds no CUDA card. Use `auto` or `cpu`.")
     if name != "cuda":
         yield torch.device(name)
         return

@@ -35,9 +35,7 @@ def from_url(url: str, file: Path, sha256: str | None = None, otherwise: str = "
         if stream.tell() < size:
             raise unavailable(url, file, f"it ended after {stream.tell():,} of {size:,} bytes", otherwise)
         if sha256 and not (found := sha256_of(draft)).startswith(sha256.lower()):
-            raise unavailable(
-                url, file, f"its SHA-256 is {found}, which should start with {sha256}", otherwise
-            )
+            raise unavailable(url, file, f"its SHA-256 is {found}, which should start with {sha256}", otherwise)
 
 
 def from_hub(repository: str, name: str, file: Path, otherwise: str = "") -> None:

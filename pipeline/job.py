@@ -57,9 +57,7 @@ def main() -> int:
         return 1
     own, children = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     processor = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
-    logging.getLogger("cost").warning(
-        f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU"
-    )
+    logging.getLogger("cost").warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
     return 0
 
 

@@ -18,9 +18,7 @@ Context = tuple[Memory, Memory | None]  # the video and the syntax, each with a 
 
 
 class Smcg(Captioner):
-    def __init__(
-        self, options: SmcgOptions, widths: Mapping[str, int], words: int, syntax_tokens: int
-    ) -> None:
+    def __init__(self, options: SmcgOptions, widths: Mapping[str, int], words: int, syntax_tokens: int) -> None:
         super().__init__(widths)
         self.options = options
         width, attention = options.width, options.attention_width
@@ -101,9 +99,7 @@ class Smcg(Captioner):
             states.append(state[0])
         return Padded(torch.cat(states, 1), mask)
 
-    def _advance(
-        self, context: Context, state: State, from_word: Tensor, position: int, live: Tensor | None
-    ) -> State:
+    def _advance(self, context: Context, state: State, from_word: Tensor, position: int, live: Tensor | None) -> State:
         (video, syntax), (hidden, cell) = context, state
         inputs = from_word + self.from_video(self.video_attention(hidden, video))  # Eq. 3
         summary = None if syntax is None else self.syntax_attention(hidden, syntax)

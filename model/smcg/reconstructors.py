@@ -27,9 +27,7 @@ class Reconstructor(nn.Module):
         hidden = cell = torch.zeros_like(decoded.values[:, :1])
         states = []
         for extra in added.split(1, 1):
-            output, cell = lstm_update(
-                self.attention(hidden, memory) + self.from_hidden(hidden) + extra, cell
-            )
+            output, cell = lstm_update(self.attention(hidden, memory) + self.from_hidden(hidden) + extra, cell)
             hidden = output * cell.tanh()
             states.append(hidden)
         return torch.cat(states, 1)
@@ -39,9 +37,7 @@ class VideoReconstructor(Reconstructor):
     def forward(self, decoded: Padded, frames: Padded) -> Tensor:
         """Eq. 10, the mean Euclidean distance to each item's `frames` [items, frames, feature width]."""
         rebuilt = self.read_out(self.unroll(decoded, self.bias.expand(1, frames.values.shape[1], -1)))
-        distances = torch.linalg.vector_norm(
-            rebuilt.to(self.bias.dtype) - frames.values, dim=-1, keepdim=True
-        )
+        distances = torch.linalg.vector_norm(rebuilt.to(self.bias.dtype) - frames.values, dim=-1, keepdim=True)
         return Padded(distances, frames.mask).mean().mean()
 
 

@@ -78,9 +78,7 @@ class ConvCap(nn.Module):
         width, zeros = self.embedding.embedding_dim, self.embedding.weight.new_zeros
         return tuple(zeros(items, 1, KERNEL - 1, width if layer else 2 * width) for layer in range(LAYERS))
 
-    def forward(
-        self, words: Tensor, state: State, scene: Tensor, local: Padded
-    ) -> tuple[Tensor, Tensor, State]:
+    def forward(self, words: Tensor, state: State, scene: Tensor, local: Padded) -> tuple[Tensor, Tensor, State]:
         """The top layer's output, the embedded `words`, and the new state. `scene` [items, width] joins each word."""
         embedded = self.embedding(words)
         states = torch.cat([embedded, scene[:, None, None].expand_as(embedded)], -1)

@@ -58,9 +58,7 @@ class Vct(Captioner):
 
     def step(self, context: Seen, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
         cues, log_weights, _, state = self._read(context, state, words[..., None])
-        log_probs = torch.stack(
-            [each(cue).log_softmax(-1) for each, cue in zip(self.components, cues, strict=True)]
-        )
+        log_probs = torch.stack([each(cue).log_softmax(-1) for each, cue in zip(self.components, cues, strict=True)])
         return (log_probs + log_weights.movedim(-1, 0)[..., None]).logsumexp(0).squeeze(2), state  # Eq. 6
 
     def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
@@ -93,9 +91,7 @@ class Vct(Captioner):
             said["mixture"] = log_weights[:, 0].exp()
         return said
 
-    def _read(
-        self, seen: Seen, state: State, words: Tensor
-    ) -> tuple[list[Tensor], Tensor, Tensor | None, State]:
+    def _read(self, seen: Seen, state: State, words: Tensor) -> tuple[list[Tensor], Tensor, Tensor | None, State]:
         """After `words` [items, beams, length]: each component's input, log alpha, log p(tag), and the state."""
         context, embedded, state = self.convcap(words, state, seen.rgb.relu(), seen.local)
         certain = torch.zeros_like(context[..., :1])

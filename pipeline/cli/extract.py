@@ -35,9 +35,7 @@ def extract(
 
     network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
     try:
-        settings = Backbone.model_validate(
-            {**network, "weights": weights, "fps": fps, "size": size, "pool": pool}
-        )
+        settings = Backbone.model_validate({**network, "weights": weights, "fps": fps, "size": size, "pool": pool})
     except ValidationError as error:
         fault = error.errors()[0]
         option = "".join(f"--{'backbone' if name == 'name' else name}: " for name in fault["loc"])

@@ -8,12 +8,8 @@ import typer
 
 
 def parse(
-    file: Annotated[
-        Path | None, typer.Argument(help="A sentence a line. Standard input if left out.")
-    ] = None,
-    parser: Annotated[
-        Path | None, typer.Option(help="A folder of stanza models, not the bundled one.")
-    ] = None,
+    file: Annotated[Path | None, typer.Argument(help="A sentence a line. Standard input if left out.")] = None,
+    parser: Annotated[Path | None, typer.Option(help="A folder of stanza models, not the bundled one.")] = None,
 ) -> None:
     """Print a bracketed tree for each line. A line that has none gives an empty line and exit status 1."""
     import tempfile

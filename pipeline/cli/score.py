@@ -20,9 +20,7 @@ def score(
     vectors: Annotated[Path | None, typer.Option(help="A GloVe file or a model's folder, for COS.")] = None,
     parser: Annotated[Path | None, typer.Option(help="A folder of stanza models, for TED.")] = None,
     against: Annotated[Path | None, typer.Option(help="Other predictions, for paired tests.")] = None,
-    items: Annotated[
-        Path | None, typer.Option(help="Write each prediction's scores to this Parquet file.")
-    ] = None,
+    items: Annotated[Path | None, typer.Option(help="Write each prediction's scores to this Parquet file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score anyone's captions, with 95% intervals and a signature."""

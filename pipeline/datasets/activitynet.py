@@ -36,18 +36,14 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
                 clip_id = f"{video_id}_{number}"
                 if repaired := _repaired(span, video.duration, clip_id, repairs):
-                    yield Row(
-                        f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired, video.duration
-                    )
+                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired, video.duration)
 
 
 def references(content: Any, path: Path) -> list[tuple[str, str]]:
     return [(name, text) for name, video in _checked(content, path).items() for text in video.sentences]
 
 
-def _repaired(
-    span: tuple[float, float], duration: float, clip_id: str, repairs: Repairs
-) -> tuple[float, float] | None:
+def _repaired(span: tuple[float, float], duration: float, clip_id: str, repairs: Repairs) -> tuple[float, float] | None:
     start, end = span
     if start > end:
         repairs.note("reversed segments turned round", clip_id)

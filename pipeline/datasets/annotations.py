@@ -69,9 +69,7 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
         repairs.note("clips left out, since they have no caption with words", clip_id)
     kept = [first_rows[clip_id] for clip_id in texts]
     if not kept:
-        raise MimicapError(
-            f"{named}: no clip has a caption with words. Check that these are the right files."
-        )
+        raise MimicapError(f"{named}: no clip has a caption with words. Check that these are the right files.")
     if source.form in _OPEN_FORMS:
         kept = _with_every_split(kept, source, named)
     _note_shared_videos(kept, repairs)
@@ -120,14 +118,9 @@ def _with_every_split(clips: list[Row], source: Source, named: str) -> list[Row]
             "Add videos, or mark some as train."
         )
     for split, share in lacking.items():
-        log.info(
-            f"there is no {split} split, so about {share:.0%} of the training videos are held out for it"
-        )
+        log.info(f"there is no {split} split, so about {share:.0%} of the training videos are held out for it")
     chosen = hold_out(pool, lacking, source.seed)
-    return [
-        clip._replace(split=chosen[clip.video_id]) if clip.split in ("train", None) else clip
-        for clip in clips
-    ]
+    return [clip._replace(split=chosen[clip.video_id]) if clip.split in ("train", None) else clip for clip in clips]
 
 
 def _note_shared_videos(clips: list[Row], repairs: Repairs) -> None:

@@ -32,9 +32,7 @@ def draw_videos(demo: Demo, folder: Path) -> None:
     with atomic(folder) as draft:
         draft.mkdir()
         for video_id in video_ids(demo):
-            write_video(
-                draft / f"{video_id}.mp4", scene_of(demo, video_id), _random(demo, f"video/{video_id}")
-            )
+            write_video(draft / f"{video_id}.mp4", scene_of(demo, video_id), _random(demo, f"video/{video_id}"))
 
 
 def write_annotations(demo: Demo, annotations: Path) -> None:

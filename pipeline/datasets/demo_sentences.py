@@ -120,9 +120,7 @@ def captions(scene: Scene, count: int, rng: random.Random) -> list[str]:
 
 
 def exemplars(rng: random.Random) -> list[str]:
-    lines = [
-        _sentence(form, _ABOUT_ANYTHING | rng.choice(_SUBJECTS), rng) for form in FORMS * EXEMPLARS_A_FORM
-    ]
+    lines = [_sentence(form, _ABOUT_ANYTHING | rng.choice(_SUBJECTS), rng) for form in FORMS * EXEMPLARS_A_FORM]
     rng.shuffle(lines)
     too_long = [" ".join(rng.sample(lines, 6)) for _ in range(5)]
     return lines + too_long

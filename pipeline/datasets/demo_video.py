@@ -49,7 +49,5 @@ def _corners(shape: str, x: float, y: float, radius: float) -> list[tuple[float,
     corners = []
     for number, share in enumerate(shares):
         angle, reach = math.radians(first + 360 * number / len(shares)), radius * share
-        corners.append(
-            (OVERSAMPLING * (x + reach * math.cos(angle)), OVERSAMPLING * (y + reach * math.sin(angle)))
-        )
+        corners.append((OVERSAMPLING * (x + reach * math.cos(angle)), OVERSAMPLING * (y + reach * math.sin(angle))))
     return corners

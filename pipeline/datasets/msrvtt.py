@@ -37,9 +37,7 @@ class _File:
 def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
     for path in files:
         file = _checked(read_json(path), path)
-        splits = {
-            video.video_id: split_named(video.split, f"{path}, {video.video_id}") for video in file.videos
-        }
+        splits = {video.video_id: split_named(video.split, f"{path}, {video.video_id}") for video in file.videos}
         for sentence in file.sentences:
             if (video := sentence.video_id) in splits:
                 yield Row(f"{path}, {video}", video, video, splits[video], sentence.caption)

@@ -109,7 +109,5 @@ def _mapping(path: Path) -> Iterator[tuple[str, str]]:
     """Each clip's name, under both its `vidN` and itself."""
     for number, name, numbered in _listed(path):
         if not _NUMBERED.fullmatch(numbered):
-            raise MimicapError(
-                f"{path}, line {number}: expected a clip's name and its vidN. Correct the line."
-            )
+            raise MimicapError(f"{path}, line {number}: expected a clip's name and its vidN. Correct the line.")
         yield from [(numbered, name), (name, name)]

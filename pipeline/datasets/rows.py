@@ -33,10 +33,7 @@ class Repairs:
         self._items[kind][item] = None
 
     def summary(self, examples: int = 5) -> dict[str, dict[str, Any]]:
-        return {
-            kind: {"count": len(items), "examples": list(items)[:examples]}
-            for kind, items in self._items.items()
-        }
+        return {kind: {"count": len(items), "examples": list(items)[:examples]} for kind, items in self._items.items()}
 
 
 def checked(content: Any, shape: type[T], path: Path, what: str) -> T:

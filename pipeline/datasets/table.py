@@ -57,9 +57,7 @@ def intact_id(cell: str, where: str) -> str:
     if not cell:
         raise MimicapError(f"{where}: it names no video. Give the video on every row.")
     if re.search(r"[\x00-\x1f]", cell):
-        raise MimicapError(
-            f"{where}: the video {cell[:80]!r} holds a line break or a tab. Check the row's quotes."
-        )
+        raise MimicapError(f"{where}: the video {cell[:80]!r} holds a line break or a tab. Check the row's quotes.")
     if _MANGLED.fullmatch(cell):
         raise MimicapError(
             f"{where}: the video is {cell!r}, so a spreadsheet has overwritten its id. "
@@ -92,7 +90,5 @@ def _span(start: float | None, end: float | None, where: str) -> tuple[float, fl
     if start is None or end is None:
         raise MimicapError(f"{where}: give both a start and an end, or neither for the whole video.")
     if start >= end:
-        raise MimicapError(
-            f"{where}: the end ({end:g} s) is not after the start ({start:g} s). Correct them."
-        )
+        raise MimicapError(f"{where}: the end ({end:g} s) is not after the start ({start:g} s). Correct them.")
     return start, end

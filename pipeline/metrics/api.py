@@ -66,9 +66,7 @@ def score(
     scores, margins = flatten(runs.estimates(), names, parts=("low", "high"))
     notes += _unmatched(matches[0]) + ours.notes
     if metrics is not None:
-        notes += [
-            f"`{name}` is empty. It needs {_NEEDS[name]}." for name in _NEEDS if scores.get(name, 0) is None
-        ]
+        notes += [f"`{name}` is empty. It needs {_NEEDS[name]}." for name in _NEEDS if scores.get(name, 0) is None]
     result: dict[str, Any] = {
         **scores,
         **margins,
@@ -97,9 +95,7 @@ def _check_replaceable(path: Path) -> None:
         if path.exists():
             tables.SCORES.about(path)
     except MimicapError as error:
-        raise MimicapError(
-            f"{path}: it exists, and is not a table of scores. Choose another name."
-        ) from error
+        raise MimicapError(f"{path}: it exists, and is not a table of scores. Choose another name.") from error
 
 
 def _matched(given: Predictions, argument: str, references: Mapping[str, Sequence[str]]) -> Matched:
@@ -139,9 +135,7 @@ def _trees(folder: File | None, items: Sequence[Item]) -> Lookup | None:
     from mimicap.pipeline.text.parser import Parser  # it imports torch, which no other score needs
 
     parser = Parser(Path(folder) if folder else None)
-    return Lookup(
-        parser.name, {parse.text: parse.tree for parse in parser.parse(list(map(normalise, texts)))}
-    )
+    return Lookup(parser.name, {parse.text: parse.tree for parse in parser.parse(list(map(normalise, texts)))})
 
 
 def _unmatched(matched: Matched) -> list[str]:

@@ -16,9 +16,7 @@ def bleu_statistics(corpus: Corpus) -> np.ndarray:
         ours, theirs = corpus.matches(order)
         allowed = np.zeros_like(order.candidates.times)
         np.maximum.at(allowed, ours, order.references.times[theirs])
-        matched.append(
-            np.bincount(order.candidates.sentence, np.minimum(order.candidates.times, allowed), items)
-        )
+        matched.append(np.bincount(order.candidates.sentence, np.minimum(order.candidates.times, allowed), items))
         said.append(np.bincount(order.candidates.sentence, order.candidates.times, items))
     return np.column_stack([*matched, *said, _closest_lengths(corpus)]).astype(float)
 

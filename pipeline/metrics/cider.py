@@ -11,9 +11,7 @@ SIGMA = 6.0
 SCALE = 1000.0
 
 
-def corpus_cider(
-    candidates: Sequence[str], clip_of: Sequence[int], references: Sequence[Sequence[str]]
-) -> float:
+def corpus_cider(candidates: Sequence[str], clip_of: Sequence[int], references: Sequence[Sequence[str]]) -> float:
     """The mean CIDEr-D of tokenised text. `candidates[i]` describes the clip of `references[clip_of[i]]`."""
     return float(cider(Corpus(candidates, np.asarray(clip_of, np.int64), references)).mean())
 

@@ -37,9 +37,7 @@ def _diversities(corpus: Corpus, parts: list[tuple[Counts, np.ndarray]]) -> np.n
             "Check the ids, or leave out those two metrics."
         )
     values = np.full(len(corpus.candidates), np.nan)
-    for (items, _), *kernels in zip(
-        corpus.clips(), *(_kernels(corpus, *part) for part in parts), strict=True
-    ):
+    for (items, _), *kernels in zip(corpus.clips(), *(_kernels(corpus, *part) for part in parts), strict=True):
         if len(items) > 1:
             eigenvalues = np.linalg.eigvalsh(sum(kernels))
             # A square root would magnify rounding errors, and equal captions would not score exactly 0.

@@ -37,9 +37,7 @@ def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]
         sources = {"references": _grouped((row.id, row.caption) for row in from_mapping(given, "references"))}
     else:
         paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-        sources = {
-            str(path): _read_references(path) for path in {path.resolve(): path for path in paths}.values()
-        }
+        sources = {str(path): _read_references(path) for path in {path.resolve(): path for path in paths}.values()}
     pooled: dict[str, list[str]] = {}
     for source, references in sources.items():
         for clip, captions in references.items():
@@ -70,6 +68,5 @@ def _check_length(where: str, *sentences: str) -> None:
     """Words are not limited: a model that loops for hundreds of them should be scored for it."""
     if (longest := max(map(len, sentences))) > MAX_SENTENCE_CHARACTERS:
         raise MimicapError(
-            f"{where}: a sentence has {longest:,} characters, and the limit is "
-            f"{MAX_SENTENCE_CHARACTERS:,}. Shorten it."
+            f"{where}: a sentence has {longest:,} characters, and the limit is {MAX_SENTENCE_CHARACTERS:,}. Shorten it."
         )

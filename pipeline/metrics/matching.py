@@ -39,9 +39,7 @@ def match(predictions: Iterable[Prediction], clips: Collection[str]) -> Matched:
         if len(found) > 1:
             raise MimicapError(f"{where}: the id {name} could be {' or '.join(found)}. Write it in full.")
         if (other := spellings.setdefault(clip := found[0], name)) != name:
-            raise MimicapError(
-                f"{where}: the ids {other} and {name} both find {clip}. Write them in one way."
-            )
+            raise MimicapError(f"{where}: the ids {other} and {name} both find {clip}. Write them in one way.")
         items.append(Item(clip, counts[clip], exemplar, caption))
         counts[clip] += 1
     items.sort(key=lambda item: (item.clip_id, item.number))

@@ -86,9 +86,7 @@ def _ask_jar(requests: Iterable[str], count: int, patience: float) -> np.ndarray
                 command, cwd=_jar_folder(), stdin=questions, stdout=subprocess.PIPE, stderr=complaints
             )
         except OSError as error:
-            raise MimicapError(
-                f"METEOR failed: `java` cannot be started ({error}). Reinstall Java."
-            ) from error
+            raise MimicapError(f"METEOR failed: `java` cannot be started ({error}). Reinstall Java.") from error
         replies, hung = _collect(java, count, patience)
         rows = [reply.split() for reply in replies if reply[:1].isdigit()]
         if not hung and len(rows) == count and all(len(row) == REPLY_LENGTH for row in rows):

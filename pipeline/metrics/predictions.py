@@ -84,7 +84,5 @@ def _field(entry: Mapping[str, Any], field: str, where: str) -> Any:
     values = {str(key).lower(): value for key, value in entry.items()}
     names = [name for name in (REQUIRED | OPTIONAL)[field] if name in values]
     if not names and field in REQUIRED:
-        raise MimicapError(
-            f"{where}: it has no {field} ({', '.join(REQUIRED[field])}). Add or rename that key."
-        )
+        raise MimicapError(f"{where}: it has no {field} ({', '.join(REQUIRED[field])}). Add or rename that key.")
     return values[names[0]] if names else None

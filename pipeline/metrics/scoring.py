@@ -96,9 +96,7 @@ def score_items(
     return Scored(_table(items, columns, metrics), signed, notes)
 
 
-def _corpus(
-    items: Sequence[Item], references: Mapping[str, Sequence[str]], prepare: Callable[[str], str]
-) -> Corpus:
+def _corpus(items: Sequence[Item], references: Mapping[str, Sequence[str]], prepare: Callable[[str], str]) -> Corpus:
     prepare, number = cache(prepare), numbering()
     clip_of = np.array([number[item.clip_id] for item in items])
     prepared = [list(map(prepare, references[clip])) for clip in number]
@@ -114,13 +112,9 @@ def _fingerprint(references: list[Sequence[str]]) -> str:
 def _corpus_notes(corpus: Corpus, metrics: Collection[str]) -> list[str]:
     notes = []
     if empty := corpus.candidates.count(""):
-        notes.append(
-            f"Empty captions: {empty:,} of {len(corpus.candidates):,}. They are scored, not left out."
-        )
+        notes.append(f"Empty captions: {empty:,} of {len(corpus.candidates):,}. They are scored, not left out.")
     if len(corpus.references) == 1 and "cider" in metrics:
-        notes.append(
-            "CIDEr is 0: it weighs words by how few clips have them, so it needs more than one clip."
-        )
+        notes.append("CIDEr is 0: it weighs words by how few clips have them, so it needs more than one clip.")
     return notes
 
 
@@ -154,9 +148,7 @@ def _tree_scores(items: Sequence[Item], parser: Lookup, notes: list[str]) -> Col
 def _tag_scores(items: Sequence[Item], tagger: Lookup, notes: list[str]) -> Columns:
     rows = tag_statistics([item.tags for item in items], [tagger.entries.get(item.caption) for item in items])
     if untagged := int((rows[:, 1] == 0).sum()):
-        notes.append(
-            f"Captions with no tags: {untagged:,} of {len(items):,}. `tag_accuracy` leaves them out."
-        )
+        notes.append(f"Captions with no tags: {untagged:,} of {len(items):,}. `tag_accuracy` leaves them out.")
     return {"tag_statistics": rows}
 
 

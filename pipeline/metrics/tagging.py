@@ -5,9 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 
-def tag_statistics(
-    predicted: Sequence[Sequence[str] | None], tagged: Sequence[Sequence[str] | None]
-) -> np.ndarray:
+def tag_statistics(predicted: Sequence[Sequence[str] | None], tagged: Sequence[Sequence[str] | None]) -> np.ndarray:
     """A row an item: words tagged alike, and words. Zeros unless both sides have a tag for every word."""
     rows = np.zeros((len(predicted), 2))
     for row, ours, theirs in zip(rows, predicted, tagged, strict=True):

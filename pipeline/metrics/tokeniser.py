@@ -86,9 +86,7 @@ _DROPPED = re.compile(
     r"|[\x00-\x1f\x7f-\x9f\u200b-\u200f\u202a-\u202e\u2060\ud800-\uf8ff\ufe00-\ufe0f\ufeff\ufffd\U00010000-\U0010ffff]|"
 )
 # Most of a caption is plain words, which no rule splits or joins. They skip the rules.
-_PLAIN = re.compile(
-    r"(?:\s*(?!cannot|gonna|wanna|gotta|lemme|gimme)[a-z]+(?=\s))*\s*", re.IGNORECASE | re.ASCII
-)
+_PLAIN = re.compile(r"(?:\s*(?!cannot|gonna|wanna|gotta|lemme|gimme)[a-z]+(?=\s))*\s*", re.IGNORECASE | re.ASCII)
 
 
 def tokenise(sentence: str) -> str:

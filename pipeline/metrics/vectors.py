@@ -79,9 +79,7 @@ def _unzipped(path: Path) -> Iterator[Path]:
         return
     try:
         with zipfile.ZipFile(path) as archive:
-            names = [
-                name for name in archive.namelist() if not name.endswith("/") and "__MACOSX/" not in name
-            ]
+            names = [name for name in archive.namelist() if not name.endswith("/") and "__MACOSX/" not in name]
             if len(names) != 1:
                 raise MimicapError(
                     f"{path}: it holds {len(names)} files ({', '.join(names[:5])}). Unpack it and name one."

@@ -75,10 +75,6 @@ def _evaluate(arguments: Arguments | None, wildcards: Wildcards) -> Mapping[str,
 def _json(arguments: Mapping[str, Any]) -> str:
     def plain(value: Any) -> Any:
         # Defaults are left out, so that a setting added by a later release reruns nothing.
-        return (
-            value.model_dump(mode="json", exclude_defaults=True)
-            if isinstance(value, BaseModel)
-            else str(value)
-        )
+        return value.model_dump(mode="json", exclude_defaults=True) if isinstance(value, BaseModel) else str(value)
 
     return json.dumps(arguments, default=plain, sort_keys=True, separators=(",", ":"))

@@ -34,9 +34,7 @@ class Messages:
         """Snakemake's own report of a failed job would scroll the cause out of sight."""
         for log in sorted(LOGS.rglob("*.log")):
             if log.stat().st_mtime >= self.began:
-                for cause in re.findall(
-                    r"^\S+ \S+ (error: .*)", log.read_text(errors="replace"), re.MULTILINE
-                ):
+                for cause in re.findall(r"^\S+ \S+ (error: .*)", log.read_text(errors="replace"), re.MULTILINE):
                     print(f"\n{cause}\n(from {log})", file=sys.stderr)
 
 
@@ -45,9 +43,7 @@ def _samples(scores: list[str]) -> str:
     runs = [Path(path) for path in reversed(scores) if Path(path).exists()]
     if not runs:
         return ""
-    run = next(
-        (path for path in runs if tables.SCORES.read(path, ["exemplar"])["exemplar"][0].is_valid), runs[0]
-    )
+    run = next((path for path in runs if tables.SCORES.read(path, ["exemplar"])["exemplar"][0].is_valid), runs[0])
     items = tables.SCORES.read(run, ["clip_id", "exemplar", "caption"])
     lines = [f"Captions by {tables.SCORES.about(run)['method']}:"]
     for item in items.take(sorted({at * len(items) // SAMPLES for at in range(SAMPLES)})).to_pylist():

@@ -48,7 +48,8 @@ class Project:
         tried = " or ".join(dict.fromkeys(map(str, places)))
         raise MimicapError(f"{tried}: there is no such file or folder. Put it there, or correct `{key}`.")
 
-    def device(self, wildcards: Wildcards = None) -> dict[str, str]:
+    @property
+    def device(self) -> dict[str, str]:
         return {"device": self.config.device}
 
     def threads(self, wildcards: Wildcards) -> int:

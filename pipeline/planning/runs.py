@@ -34,9 +34,7 @@ class RunPlan:
     def train_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         method, backbones = self._method(wildcards), self.project.config.backbones
         viewing = Viewing(
-            backbones={
-                kind: backbones[pack.partition(".")[0]] for kind, pack in self._pack_names(wildcards).items()
-            },
+            backbones={kind: backbones[pack.partition(".")[0]] for kind, pack in self._pack_names(wildcards).items()},
             frames=self.project.dataset(wildcards.dataset).frames,
             motion_lstm=method.family == "vct" and self._features(wildcards).motion == "lstm",
         )
@@ -63,9 +61,7 @@ class RunPlan:
     def score_inputs(self, wildcards: Wildcards) -> Files:
         """Only a family that is scored with exemplars needs the corpus."""
         method = self._method(wildcards)
-        vectors = (
-            paths.VECTORS if method.network else paths.VECTORS.replace("{vectors}", "{vectors}-exemplars")
-        )
+        vectors = paths.VECTORS if method.network else paths.VECTORS.replace("{vectors}", "{vectors}-exemplars")
         parses = paths.EXEMPLAR_PARSES if method.family == "smcg" else paths.PREDICTION_PARSES
         return {"vectors": self._path(vectors, wildcards), "exemplar_parses": self._path(parses, wildcards)}
 
@@ -73,9 +69,7 @@ class RunPlan:
         dataset, config = wildcards.dataset, self.project.config_for(wildcards)
         split = "val" if wildcards.suffix else "test"
         rows = [(m, f) for m in config.methods_of(dataset) for f in config.features_of(dataset, m)]
-        scores = [
-            file for method, features in rows for file in self._scores(dataset, method, features, split)
-        ]
+        scores = [file for method, features in rows for file in self._scores(dataset, method, features, split)]
         self.tables[dataset + wildcards.suffix] = scores
         return {"scores": list(scores)}
 
@@ -106,9 +100,7 @@ class RunPlan:
 
     def _paper_runs(self, name: str) -> list[tuple[str, str]]:
         rows = PAPER_TABLES[name]
-        return [
-            (r.dataset, file) for r in rows for file in self._scores(r.dataset, r.method, r.features, "test")
-        ]
+        return [(r.dataset, file) for r in rows for file in self._scores(r.dataset, r.method, r.features, "test")]
 
     def _scores(self, dataset: str, method: str, features: str, split: str) -> list[str]:
         config = self.project.config_of(dataset)
@@ -124,9 +116,7 @@ class RunPlan:
 
     def _coverage(self, used: list[tuple[str, str]]) -> list[str]:
         sets = self.project.config.feature_sets
-        return sorted(
-            {paths.COVERAGE.format(dataset=dataset, backbone=sets[name].frames) for dataset, name in used}
-        )
+        return sorted({paths.COVERAGE.format(dataset=dataset, backbone=sets[name].frames) for dataset, name in used})
 
     def _method(self, wildcards: Wildcards) -> Method:
         config = self.project.config_for(wildcards)
@@ -152,6 +142,4 @@ class RunPlan:
         return {kind: paths.PACK.format(dataset=wildcards.dataset, pack=pack) for kind, pack in packs}
 
     def _path(self, pattern: str, wildcards: Wildcards) -> str:
-        return pattern.format(
-            **dict(wildcards.items()), **self.text.labels(self.project.config_for(wildcards))
-        )
+        return pattern.format(**dict(wildcards.items()), **self.text.labels(self.project.config_for(wildcards)))

@@ -44,9 +44,7 @@ class TextPlan:
         try:
             corpus = self.project.locate(self.project.config.exemplars.corpus, "exemplars.corpus")
         except MimicapError as error:
-            raise MimicapError(
-                f"{error} Any text file with a sentence a line will do as exemplars."
-            ) from None
+            raise MimicapError(f"{error} Any text file with a sentence a line will do as exemplars.") from None
         files = [corpus] if corpus.is_file() else sorted(corpus.glob("[!.]*"))
         if not (sources := [str(file) for file in files if file.is_file()]):
             raise MimicapError(f"{corpus}: it holds no files. Put a text file there, with a sentence a line.")
@@ -66,7 +64,7 @@ class TextPlan:
 
     def parser_device(self, wildcards: Wildcards) -> dict[str, str]:
         """The bundled parser is too small to gain from a GPU."""
-        return self.project.device() if self.parser(wildcards) else {"device": "cpu"}
+        return self.project.device if self.parser(wildcards) else {"device": "cpu"}
 
     def parser_gpus(self, wildcards: Wildcards) -> int:
         return min(self.project.cards, len(self.parser(wildcards)))
@@ -106,6 +104,4 @@ class TextPlan:
     def _own_glove(self) -> str | None:
         """The largest, where there are several."""
         files = self.project.in_data("vectors").glob("glove*")
-        return max(
-            map(str, filter(Path.is_file, files)), key=lambda file: Path(file).stat().st_size, default=None
-        )
+        return max(map(str, filter(Path.is_file, files)), key=lambda file: Path(file).stat().st_size, default=None)

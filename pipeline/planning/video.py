@@ -48,32 +48,24 @@ class VideoPlan:
         files: Files = {"folder": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
         if weights := weights_file(self.backbone(wildcards)):
             downloaded = weights.startswith(paths.DOWNLOADS)
-            files["weights"] = (
-                weights if downloaded else str(self.project.locate(weights, "the backbone's weights"))
-            )
+            files["weights"] = weights if downloaded else str(self.project.locate(weights, "the backbone's weights"))
         return files
 
     def shard_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         shards = self.project.dataset(wildcards.dataset).shards
         if int(wildcards.shard) >= shards:
-            raise MimicapError(
-                f"the dataset `{wildcards.dataset}` has only {shards} shards, numbered from 000."
-            )
+            raise MimicapError(f"the dataset `{wildcards.dataset}` has only {shards} shards, numbered from 000.")
         return {"shard": int(wildcards.shard), "shards": shards, "backbone": self.backbone(wildcards)}
 
     def local_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         """Local maps are drawn for each clip, so a shard is redone if its own clips' time ranges change."""
         settings = self.shard_settings(wildcards)
         ranges = self._ranges(wildcards).items()
-        own = {
-            video: times
-            for video, times in ranges
-            if shard_of(video, settings["shards"]) == settings["shard"]
-        }
+        own = {video: times for video, times in ranges if shard_of(video, settings["shards"]) == settings["shard"]}
         return {**settings, "segments": own, "seed": 0}
 
     def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
-        return {"folder": self.source(wildcards), **self.project.device()}
+        return {"folder": self.source(wildcards), **self.project.device}
 
     def place_of_source(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"source": self.source(wildcards)}
@@ -119,9 +111,7 @@ class VideoPlan:
         for backbone in self.project.config.backbones.values():
             if weights_file(backbone) == f"{paths.DOWNLOADS}/{wildcards.file}":
                 return {"backbone": backbone}
-        raise MimicapError(
-            f"{paths.DOWNLOADS}/{wildcards.file}: no backbone in the config has these weights."
-        )
+        raise MimicapError(f"{paths.DOWNLOADS}/{wildcards.file}: no backbone in the config has these weights.")
 
     def _shards(self, pattern: str, dataset: str, store: str) -> list[str]:
         shards = range(self.project.dataset(dataset).shards)

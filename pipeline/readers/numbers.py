@@ -50,9 +50,7 @@ def parse_seconds(text: str, where: str, mark: Mark | None = None) -> float:
         # Rounded, so that 1:08.21 is the very number that 68.21 is.
         return round(3600 * hours + 60 * minutes + seconds, 9)
     if ":" in time or not re.match(r"\+?[\d.,]", time):
-        raise MimicapError(
-            f"{where}: {text[:40]!r} is not a time in a video. Write it like 75.5, 1:15.5 or 0:01:15.5."
-        )
+        raise MimicapError(f"{where}: {text[:40]!r} is not a time in a video. Write it like 75.5, 1:15.5 or 0:01:15.5.")
     return parse_number(time, where, mark)
 
 

@@ -57,9 +57,7 @@ def read_records(path: Path, required: Aliases, optional: Aliases | None = None)
 
 def has_columns(path: Path, required: Aliases) -> bool:
     """Whether a CSV or TSV file has a header with these fields."""
-    return (
-        _find_header(list(islice(read_lines(path), HEADER_WITHIN)), _Header(path, required, {})) is not None
-    )
+    return _find_header(list(islice(read_lines(path), HEADER_WITHIN)), _Header(path, required, {})) is not None
 
 
 def looks_like_json(text: str) -> bool:
@@ -99,8 +97,7 @@ class _Header:
 
     def wanted(self) -> str:
         return " and ".join(
-            f"the {field} ({', '.join(dict.fromkeys([*aliases, field]))})"
-            for field, aliases in self.required.items()
+            f"the {field} ({', '.join(dict.fromkeys([*aliases, field]))})" for field, aliases in self.required.items()
         )
 
     def error(self, line: int, message: str) -> MimicapError:
@@ -147,9 +144,7 @@ def _find_header(lines: list[str], header: _Header) -> tuple[int, str, list[str]
     for number, line in enumerate(lines[:HEADER_WITHIN], 1):
         if len(line) > csv.field_size_limit():
             continue
-        splits = {
-            mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS
-        }
+        splits = {mark: next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS}
         # A single column is taken as tab-separated, so that its commas stay text.
         for separator in sorted(splits, key=lambda mark: -len(splits[mark])):
             names = [_tidy(name) for name in splits[separator]]

@@ -111,8 +111,7 @@ def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
                 raise MimicapError(f"{path}, line {number}: binary data, not text. Check the path.")
             if len(line.removesuffix("\n")) > limit:
                 raise MimicapError(
-                    f"{path}, line {number}: longer than the limit of {limit:,} characters. "
-                    "Put one item on each line."
+                    f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one item on each line."
                 )
             # Line by line, because files that were joined together can differ in their encodings.
             if not line.isascii() and _SURROGATE.search(line):
@@ -135,9 +134,7 @@ def _decoded(path: Path, raw: io.BufferedReader) -> Iterator[io.TextIOWrapper]:
             raise MimicapError(f"{path}: it is {kind}.")
     encoding = _encoding(head)
     try:
-        with io.TextIOWrapper(
-            raw, encoding, "surrogateescape" if encoding == "utf-8" else "strict"
-        ) as stream:
+        with io.TextIOWrapper(raw, encoding, "surrogateescape" if encoding == "utf-8" else "strict") as stream:
             yield stream
     except UnicodeError as error:
         raise MimicapError(

@@ -1,5 +1,6 @@
 """A YAML file of settings."""
 
+import re
 from pathlib import Path
 from typing import Any
 
@@ -22,11 +23,14 @@ class _Loader(yaml.SafeLoader):
         for key, _ in node.value:
             if isinstance(key, yaml.ScalarNode):
                 if key.value in seen:  # PyYAML would silently keep the last
-                    raise yaml.MarkedYAMLError(
-                        problem=f"`{key.value}` is given twice", problem_mark=key.start_mark
-                    )
+                    raise yaml.MarkedYAMLError(problem=f"`{key.value}` is given twice", problem_mark=key.start_mark)
                 seen.add(key.value)
         return super().construct_mapping(node, deep)
+
+    def construct_scalar(self, node: Any) -> Any:
+        """A fraction with a decimal comma, such as `0,001`. With a leading 1 it could be a list, or a thousand."""
+        value = super().construct_scalar(node)
+        return value.replace(",", ".") if not node.style and re.fullmatch(r"0,\d+", value) else value
 
 
 def read_yaml(path: Path) -> dict[str, Any]:
@@ -40,7 +44,5 @@ def read_yaml(path: Path) -> dict[str, Any]:
             "with spaces."
         ) from None
     if not isinstance(settings, dict | None):
-        raise MimicapError(
-            f"{path}: it holds no keys. Write `key: value` lines, with a space after the colon."
-        )
+        raise MimicapError(f"{path}: it holds no keys. Write `key: value` lines, with a space after the colon.")
     return settings or {}

@@ -55,9 +55,7 @@ def gather(scores: Sequence[Path], datasets: Sequence[str]) -> list[Result]:
         about = tables.SCORES.about(path)
         seeds = grouped.setdefault((dataset, about["method"], about["features"]), {})
         if seeds.setdefault(about["seed"], path) != path:
-            raise MimicapError(
-                f"{path}: {seeds[about['seed']]} has the same method, features and seed. Leave one out."
-            )
+            raise MimicapError(f"{path}: {seeds[about['seed']]} has the same method, features and seed. Leave one out.")
     return [_result(*key, list(seeds.values())) for key, seeds in grouped.items()]
 
 

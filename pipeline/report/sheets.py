@@ -73,9 +73,7 @@ def _say_once(results: Sequence[Result], notes: Sequence[Sequence[str]]) -> list
     for ours, its_notes in zip(results, notes, strict=True):
         for note in its_notes:
             rows[note].append(_name(ours, results))
-    return [
-        note if len(names) == len(results) else f"{note} ({', '.join(names)})" for note, names in rows.items()
-    ]
+    return [note if len(names) == len(results) else f"{note} ({', '.join(names)})" for note, names in rows.items()]
 
 
 def _name(ours: Result, results: Sequence[Result]) -> str:

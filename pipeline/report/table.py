@@ -37,9 +37,7 @@ def write_paper_table(
         # A preset may stand other features in for the paper's. The table then warns of it.
         runs = [ours for ours in runs if ours.features == theirs.features] or runs
         if not runs:
-            raise MimicapError(
-                f"{csv}: no scores were given for `{theirs.method}` on {theirs.dataset}. Add them."
-            )
+            raise MimicapError(f"{csv}: no scores were given for `{theirs.method}` on {theirs.dataset}. Add them.")
         pairs.append((runs[0], theirs))
     rows = [
         ours.columns() | {f"paper_{metric}": figure for metric, figure in theirs.figures.items()}
@@ -54,9 +52,7 @@ def write_paper_table(
 def _comparisons(results: Sequence[Result]) -> str:
     """Each row minus each later one."""
     rows = [
-        dict(
-            zip(COMPARISON_COLUMNS, (a.method, a.features, b.method, b.features, metric, *test), strict=True)
-        )
+        dict(zip(COMPARISON_COLUMNS, (a.method, a.features, b.method, b.features, metric, *test), strict=True))
         for a, b in combinations(results, 2)
         for metric, test in a.runs.minus(b.runs).items()
     ]

@@ -32,10 +32,7 @@ def sentences(path: Path) -> Iterator[str]:
 
 
 def _from_table(path: Path) -> Iterator[str]:
-    return (
-        record.fields["sentence"]
-        for record in read_records(path, {"sentence": ["exemplar", *CAPTION_COLUMNS]})
-    )
+    return (record.fields["sentence"] for record in read_records(path, {"sentence": ["exemplar", *CAPTION_COLUMNS]}))
 
 
 def _from_json(path: Path) -> Iterator[str]:

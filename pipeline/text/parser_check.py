@@ -22,9 +22,7 @@ def score_parser(parser: Parser, gold: list[Tree]) -> dict[str, float]:
 
 
 def check(parser: Path, treebank: Path, table: Path) -> None:
-    scores = {
-        name: round(value, 2) for name, value in score_parser(Parser(parser), read_treebank(treebank)).items()
-    }
+    scores = {name: round(value, 2) for name, value in score_parser(Parser(parser), read_treebank(treebank)).items()}
     log.info(", ".join(f"{name} {value}" for name, value in scores.items()))
     with atomic(table) as draft, draft.open("w", newline="") as stream:
         csv.writer(stream).writerows([scores.keys(), scores.values()])

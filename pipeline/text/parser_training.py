@@ -83,9 +83,7 @@ def train_parser(treebank: Path, vectors: Path, model: Path, passes: int) -> Non
         )
         set_random_seed(flags["seed"])
         cache = FoundationCache()
-        trainer, sequences, _, transitions = parser_training.build_trainer(
-            flags, train, held, [], cache, None
-        )
+        trainer, sequences, _, transitions = parser_training.build_trainer(flags, train, held, [], cache, None)
         parser_training.iterate_training(
             flags, trainer, train, sequences, transitions, held, [], [], cache, _BracketScorer()
         )

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
+from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.text.parser import Parser
 
 log = logging.getLogger(__name__)
@@ -32,6 +33,8 @@ def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | 
     with claim(device) as chosen:
         parser = Parser(folder, str(chosen))
         parses = parser.parse(sorted(set(texts)))
+    if len(parses) > 1 and not any(parse.tree for parse in parses):
+        raise MimicapError(f"{path}: no sentence could be parsed ({parses[-1].reason}). Check the `parser` setting.")
     rows = [{**parse._asdict(), "status": "ok" if parse.tree else "failed"} for parse in parses]
     tables.PARSES.write(path, rows, {"parser": parser.name})
     failed = sum(not parse.tree for parse in parses)

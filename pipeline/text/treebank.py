@@ -24,9 +24,7 @@ def read_treebank(path: Path) -> list[Tree]:
 
 def _normalised(tree: Tree) -> list[Tree]:
     if tree.word:
-        return (
-            [] if tree.label in _BRACKET_TAGS else [Tree(tree.label, word=word) for word in words(tree.word)]
-        )
+        return [] if tree.label in _BRACKET_TAGS else [Tree(tree.label, word=word) for word in words(tree.word)]
     children = tuple(kept for child in tree.children for kept in _normalised(child))
     return [Tree(tree.label, children)] if children else []
 

@@ -32,9 +32,7 @@ def read_trees(parses: Path) -> dict[str, str]:
     return {text: tree for text, tree in zip(columns["text"], columns["tree"], strict=True) if tree}
 
 
-def read_captions(
-    captions: Path, clip_ids: Sequence[str], parses: Path | None, tokens: Path | None
-) -> list[Caption]:
+def read_captions(captions: Path, clip_ids: Sequence[str], parses: Path | None, tokens: Path | None) -> list[Caption]:
     """Those clips' captions, less any that has no words, or lacks a tree or tags that were asked for."""
     trees = read_trees(parses) if parses else {}
     tags = _read_tags(tokens) if tokens else {}

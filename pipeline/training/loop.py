@@ -18,8 +18,6 @@ from mimicap.pipeline.training.resume import ResumeFile, Standing
 from mimicap.pipeline.training.settings import Training
 
 log = logging.getLogger(__name__)
-# Between saves the host never reads a result, so it never waits for the GPU.
-SECONDS_BETWEEN_SAVES = 60.0
 
 
 def make_optimiser(model: Captioner, training: Training) -> torch.optim.Optimizer:
@@ -56,7 +54,10 @@ def fit(
     seed: int,
     resume: ResumeFile,
 ) -> Standing:
-    """Train to the end. The result holds the history, and the weights of the best epoch on validation."""
+    """Train to the end. The result holds the history, and the weights of the best epoch on validation.
+
+    Between saves and validations the host reads no result, so it never waits for the GPU.
+    """
     device = next(model.parameters()).device
     optimiser = make_optimiser(model, training)
     standing = resume.restore(model, optimiser)
@@ -71,9 +72,7 @@ def fit(
         length = min(steps_an_epoch, steps - epoch * steps_an_epoch)
         batches = examples.stream(examples.order(training, seed, epoch)[done:length], device)
         model.train()
-        for at, batch in enumerate(
-            progress(batches, f"epoch {epoch + 1} of {epochs}, steps", length - done), done
-        ):
+        for at, batch in enumerate(progress(batches, f"epoch {epoch + 1} of {epochs}, steps", length - done), done):
             for group in optimiser.param_groups:
                 group["lr"] = learning_rate(training, standing.step, steps)
             for name, value in train_step(model, optimiser, batch, epoch, training.max_gradient_norm).items():
@@ -81,10 +80,8 @@ def fit(
             standing.step += 1
             if at + 1 == length:
                 _check_finite(standing, model, resume)
-                log.info(
-                    f"epoch {epoch + 1} of {epochs}: {_end_epoch(standing, model, validate, epoch + 1, length)}"
-                )
-            if time.monotonic() - saved >= SECONDS_BETWEEN_SAVES:
+                log.info(f"epoch {epoch + 1} of {epochs}: {_end_epoch(standing, model, validate, epoch + 1, length)}")
+            if time.monotonic() - saved >= resume.every:
                 _check_finite(standing, model, resume)
                 resume.save(standing, model, optimiser)
                 saved = time.monotonic()
@@ -97,22 +94,16 @@ def _end_epoch(
     values = {f"{name}_loss": total.item() / steps for name, total in standing.sums.items()}
     values["val_cider"] = score = validate(model.eval())
     standing.sums = {}
-    standing.history += [
-        {"epoch": epoch, "step": standing.step, "name": n, "value": v} for n, v in values.items()
-    ]
+    standing.history += [{"epoch": epoch, "step": standing.step, "name": n, "value": v} for n, v in values.items()]
     if score >= standing.best_score:
         standing.best_epoch, standing.best_score = epoch, score
-        standing.best_weights = {
-            name: value.to("cpu", copy=True) for name, value in model.state_dict().items()
-        }
+        standing.best_weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
     return ", ".join(f"{name} {value:.2f}" for name, value in values.items())
 
 
 def _check_finite(standing: Standing, model: Captioner, resume: ResumeFile) -> None:
     broken = [f"the {name} loss" for name, total in standing.sums.items() if not total.isfinite()]
-    broken += [
-        f"the weight {name}" for name, weight in model.named_parameters() if not weight.isfinite().all()
-    ]
+    broken += [f"the weight {name}" for name, weight in model.named_parameters() if not weight.isfinite().all()]
     if broken:
         raise MimicapError(
             f"{resume.path.parent}: training stopped at step {standing.step:,}, because {broken[0]} is not "

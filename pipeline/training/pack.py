@@ -18,18 +18,14 @@ class Pack:
     def __init__(self, folder: Path) -> None:
         about = tables.PACKED.about(folder / INDEX)
         self.folder, self.recipe = folder, about["recipe"]
-        self.clips = {
-            row["clip_id"]: row for row in tables.PACKED.read(folder / INDEX).to_pylist() if row["rows"]
-        }
+        self.clips = {row["clip_id"]: row for row in tables.PACKED.read(folder / INDEX).to_pylist() if row["rows"]}
         # A frame vector is one place, and a local map many.
         self.width = self.recipe["shape"][-1]
         self.places = math.prod(self.recipe["shape"][:-1])
         shape = sum(clip["rows"] for clip in self.clips.values()), self.places, self.width
         if (folder / VECTORS).stat().st_size != 2 * math.prod(shape):
             raise MimicapError(f"{folder}: it is not the size that its index says. Delete it and rerun.")
-        self._vectors = (
-            np.memmap(folder / VECTORS, np.float16, "r", shape=shape) if self.clips else np.empty(shape)
-        )
+        self._vectors = np.memmap(folder / VECTORS, np.float16, "r", shape=shape) if self.clips else np.empty(shape)
 
     def gather(self, clip_ids: Sequence[str]) -> Padded:
         """float16 [clips, rows x places, width], padded with zeros."""

@@ -31,9 +31,7 @@ def build(clips: Path, features: list[Path], status: list[Path], pack: Path, row
     matches = match_videos({clip["video_id"] for clip in every_clip}, videos)
     clips_of = defaultdict(list)
     for clip in every_clip:
-        video = videos.get(
-            matches.get(clip["video_id"]), {"status": "missing", "reason": "there is no such video"}
-        )
+        video = videos.get(matches.get(clip["video_id"]), {"status": "missing", "reason": "there is no such video"})
         clip.update(status=video["status"], reason=video["reason"], first=0, rows=0)
         clips_of[matches.get(clip["video_id"])].append(clip)
     recipe = _common_recipe(features)
@@ -78,9 +76,7 @@ def _vectors_of(
         times = times * clip["duration"]
     elif start and video["duration"] and start > video["duration"] + 1:
         # The nearest row would show another part of the video, with nothing to say so.
-        clip.update(
-            status="failed", reason=f"it starts at {start:g} s, and the video ends at {video['duration']:g} s"
-        )
+        clip.update(status="failed", reason=f"it starts at {start:g} s, and the video ends at {video['duration']:g} s")
         return vectors[:0]
     chosen = vectors[choose_rows(times, start, end, rows)]
     return chosen if rows else chosen.mean(0, dtype=np.float32, keepdims=True).astype(np.float16)
@@ -96,9 +92,7 @@ def _common_recipe(features: list[Path]) -> dict[str, Any]:
     first, recipe = next(iter(recipes.items()))
     for path, other in recipes.items():
         if other != recipe:
-            raise MimicapError(
-                f"{path} and {first} were made by different recipes. Delete the older and rerun."
-            )
+            raise MimicapError(f"{path} and {first} were made by different recipes. Delete the older and rerun.")
     return recipe
 
 

@@ -38,23 +38,16 @@ def predict(
         if len(items) < len(drawn):
             log.warning(f"{len(drawn) - len(items):,} items are left out, since their exemplars have no tree")
     if model is None:
-        tables.PREDICTIONS.write(
-            predictions, [{**item, "caption": item["exemplar"]} for item in items], about
-        )
+        tables.PREDICTIONS.write(predictions, [{**item, "caption": item["exemplar"]} for item in items], about)
         return
 
     blueprint, captioner = load_checkpoint(model)
     blueprint.check_recipes({kind: pack.recipe for kind, pack in packs.items()}, model)
     # A network that reads no syntax says the same for all of a clip's exemplars, so it is asked once.
-    asks = [
-        (str(item["clip_id"]), trees[str(item["exemplar"])] if blueprint.network.syntax else "")
-        for item in items
-    ]
+    asks = [(str(item["clip_id"]), trees[str(item["exemplar"])] if blueprint.network.syntax else "") for item in items]
     distinct = list(dict.fromkeys(asks))
     prompts = Prompts(blueprint, packs, [clip for clip, _ in distinct], [tree for _, tree in distinct])
     with claim(device) as chosen:
         answers = dict(zip(distinct, describe(captioner.to(chosen), blueprint, prompts, beam), strict=True))
-    tables.PREDICTIONS.write(
-        predictions, [item | answers[ask] for item, ask in zip(items, asks, strict=True)], about
-    )
+    tables.PREDICTIONS.write(predictions, [item | answers[ask] for item, ask in zip(items, asks, strict=True)], about)
     log.info(f"{len(items):,} captions for {len(clips):,} clips")

@@ -33,6 +33,7 @@ class ResumeFile:
 
     path: Path
     key: str
+    every: float  # seconds between saves
 
     def save(self, standing: Standing, model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
         device = next(model.parameters()).device
@@ -61,9 +62,7 @@ class ResumeFile:
             return Standing()
         check_version(self.path, state["version"], VERSION)
         if state["key"] != self.key:
-            log.info(
-                "the settings or the data have changed since the unfinished run, so training starts afresh"
-            )
+            log.info("the settings or the data have changed since the unfinished run, so training starts afresh")
             return Standing()
         device = next(model.parameters()).device
         model.load_state_dict(state["model"])

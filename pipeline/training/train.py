@@ -36,6 +36,7 @@ def train(
     viewing: Viewing,
     seed: int,
     device: str = "auto",
+    save_every: float = 60,
     motion: Path | None = None,
     local: Path | None = None,
     parses: Path | None = None,
@@ -51,9 +52,7 @@ def train(
         recipes={kind: pack.recipe for kind, pack in packs.items()},
         parser=tables.PARSES.about(parses)["parser"] if parses else None,
         words=commonest((caption.text.split() for caption in learnt), training.min_word_count),
-        syntax_tokens=commonest(SYNTAX_READERS[network.syntax](c.tree) for c in learnt)
-        if network.syntax
-        else [],
+        syntax_tokens=commonest(SYNTAX_READERS[network.syntax](c.tree) for c in learnt) if network.syntax else [],
     )
     if blueprint.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
         raise MimicapError(
@@ -65,7 +64,7 @@ def train(
     # Beside the outputs and not among them, since Snakemake deletes a job's outputs before it reruns it.
     data = [captions, parses, tokens, *(pack.folder / INDEX for pack in packs.values())]
     run = [blueprint.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
-    resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest())
+    resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest(), save_every)
 
     torch.manual_seed(seed)
     tune_host()

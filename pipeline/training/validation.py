@@ -27,9 +27,7 @@ class Validation:
         self.clips = np.arange(len(names)).repeat(exemplars if blueprint.network.syntax else 1).tolist()
         random = np.random.default_rng(0)  # the same for every seed and method, so that their scores compare
         drawn = [random.choice(np.flatnonzero(clip_of_caption != clip)) for clip in self.clips]
-        self.prompts = Prompts(
-            blueprint, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn]
-        )
+        self.prompts = Prompts(blueprint, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn])
 
     def __call__(self, model: Captioner) -> float:
         captions = [result["caption"] for result in describe(model, self.blueprint, self.prompts, beam=1)]

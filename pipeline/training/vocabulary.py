@@ -15,9 +15,7 @@ SPECIAL = ["<pad>", "<start>", "<end>", "<unknown>"]
 def commonest(sequences: Iterable[Sequence[str]], min_count: int = 1) -> list[str]:
     """A vocabulary: the special tokens, then each token seen `min_count` times, commonest first."""
     counts = Counter(token for sequence in sequences for token in sequence)
-    return SPECIAL + sorted(
-        (t for t, count in counts.items() if count >= min_count), key=lambda t: (-counts[t], t)
-    )
+    return SPECIAL + sorted((t for t, count in counts.items() if count >= min_count), key=lambda t: (-counts[t], t))
 
 
 class Encoded:

@@ -113,9 +113,7 @@ def _convert(file: VideoFile, read: Reader, shape: tuple[int, ...], rate: float 
     except _Unusable as error:
         return Extracted.of(file, [], np.empty(0, np.float16), str(error))
     rows = len(vectors)
-    return Extracted.of(
-        file, (np.arange(rows) + 0.5) / (rate or rows), vectors, duration=rate and rows / rate
-    )
+    return Extracted.of(file, (np.arange(rows) + 0.5) / (rate or rows), vectors, duration=rate and rows / rate)
 
 
 def _vectors(array: Any, shape: tuple[int, ...]) -> np.ndarray:

@@ -146,9 +146,7 @@ class Extractor:
                     "finite in float16, which ends at 65,504. Check the weights, or choose another layer."
                 )
             decoded = done.decoded
-            yield Extracted.of(
-                done.video, done.times, vectors, decoded.problem, decoded.decoder, decoded.duration
-            )
+            yield Extracted.of(done.video, done.times, vectors, decoded.problem, decoded.decoder, decoded.duration)
 
 
 @contextmanager

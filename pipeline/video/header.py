@@ -82,6 +82,4 @@ def _check_file(path: Path) -> None:
     if found.st_size == 0:
         raise Unreadable("the file is empty")
     if found.st_size > MAX_FILE_BYTES:
-        raise Unreadable(
-            f"the file has {found.st_size / 2**30:.1f} GiB, and the limit is {MAX_FILE_BYTES >> 30}"
-        )
+        raise Unreadable(f"the file has {found.st_size / 2**30:.1f} GiB, and the limit is {MAX_FILE_BYTES >> 30}")

@@ -17,9 +17,7 @@ def imported_fingerprints(path: Path, shards: int) -> list[str]:
     return [fingerprint([VideoFile.at(path)])] * shards
 
 
-def import_shard(
-    source: Path, shard: int, shards: int, backbone: Backbone, features: Path, status: Path
-) -> None:
+def import_shard(source: Path, shard: int, shards: int, backbone: Backbone, features: Path, status: Path) -> None:
     """Copy one shard's arrays. Rows are timed by `backbone.rate`, or else as fractions of the video."""
     from mimicap.pipeline.video.arrays import copy_shard
 

@@ -67,11 +67,7 @@ def read_checkpoint(path: Path) -> dict[str, Tensor]:
     try:
         with path.open("rb") as stream:
             is_safetensors = stream.read(9).endswith(b"{")
-        state: Any = (
-            safetensors.torch.load_file(path)
-            if is_safetensors
-            else torch.load(path, "cpu", weights_only=True)
-        )
+        state: Any = safetensors.torch.load_file(path) if is_safetensors else torch.load(path, "cpu", weights_only=True)
         state = state.get("state_dict") or state.get("model") or state
         return {key.removeprefix("module."): value for key, value in state.items() if torch.is_tensor(value)}
     except Exception as error:  # torch.load raises whatever its unpickler happens to meet

@@ -75,6 +75,4 @@ def _arrow(result: Extracted, part: slice) -> pa.Table:
     times, vectors = result.times[part], result.vectors[part]
     offsets = np.arange(len(times) + 1, dtype=np.int32) * vectors[0].size
     ids = pa.repeat(result.status["video_id"], len(times))
-    return pa.table(
-        [ids, times, pa.ListArray.from_arrays(offsets, vectors.ravel())], tables.FEATURES.schema.names
-    )
+    return pa.table([ids, times, pa.ListArray.from_arrays(offsets, vectors.ravel())], tables.FEATURES.schema.names)

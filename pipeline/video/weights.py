@@ -12,9 +12,7 @@ from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.video.settings import Backbone
 
 DOWNLOADS = "resources/downloads"
-C3D_URL = (
-    "https://download.openmmlab.com/mmaction/recognition/c3d/c3d_sports1m_pretrain_20201016-dcc47ddc.pth"
-)
+C3D_URL = "https://download.openmmlab.com/mmaction/recognition/c3d/c3d_sports1m_pretrain_20201016-dcc47ddc.pth"
 C3D_SHA256 = "dcc47ddc"
 OTHERWISE = "Or set the backbone's `weights` to a file that you have."
 
@@ -40,9 +38,7 @@ def fetch(backbone: Backbone, weights: Path) -> None:
         config = timm_config(backbone)
         if not config.hf_hub_id:
             raise MimicapError(f"timm has no published weights for `{backbone.name}`. {OTHERWISE}")
-        downloads.from_hub(
-            config.hf_hub_id, config.hf_hub_filename or "model.safetensors", weights, OTHERWISE
-        )
+        downloads.from_hub(config.hf_hub_id, config.hf_hub_filename or "model.safetensors", weights, OTHERWISE)
     else:
         raise MimicapError(f"{backbone.weights}: there is no such file. Correct the backbone's `weights`.")
 

@@ -22,9 +22,7 @@ def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iter
         raise Unreadable("turning and mirroring are done in one place, with PyAV")
 
     logged = _logged_bytes()
-    reader = _Forwards(
-        stream.container.name, *crop.scaled_shape(*display_shape(stream, stream.width, stream.height))
-    )
+    reader = _Forwards(stream.container.name, *crop.scaled_shape(*display_shape(stream, stream.width, stream.height)))
     for index, (start, end) in enumerate(reader.spans.tolist()):
         yield Frame(start, end - start, partial(lambda index: crop.centre(reader.read(index)), index))
     reader.read(len(reader.spans) - 1)  # damage after the last frame that was wanted counts too

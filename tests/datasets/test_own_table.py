@@ -71,9 +71,7 @@ def test_three_videos_fill_three_splits(write, built, seed, shares):
 def test_only_the_missing_split_is_held_out_and_by_whole_videos(write, built):
     rows = "".join(f"v{n},x,train,{start},{start + 1}\n" for n in range(50) for start in range(3))
     clips = built([write("t.csv", HEADER + rows + "t,x,test\n")]).clips.values()
-    videos = {
-        split: {c["video_id"] for c in clips if c["split"] == split} for split in ("train", "val", "test")
-    }
+    videos = {split: {c["video_id"] for c in clips if c["split"] == split} for split in ("train", "val", "test")}
     assert videos["test"] == {"t"}
     assert videos["val"]
     assert not videos["val"] & videos["train"]

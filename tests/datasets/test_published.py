@@ -31,9 +31,7 @@ MSVD_FORMS = {
 
 def msrvtt(splits, sentences):
     return {
-        "videos": [
-            {"video_id": v, "split": s, "start time": 137.7, "end time": 149.4} for v, s in splits.items()
-        ],
+        "videos": [{"video_id": v, "split": s, "start time": 137.7, "end time": 149.4} for v, s in splits.items()],
         "sentences": [{"video_id": video, "caption": caption} for video, caption in sentences],
     }
 
@@ -58,9 +56,7 @@ def test_msvds_forms_agree(tmp_path, write, built, form):
     for name, content in MSVD_FORMS[form].items():
         write(name, content)
     result = built(annotation_files("msvd", tmp_path), form="msvd")
-    assert {row["video_id"]: row["split"] for row in result.clips.values()} == {
-        n: c[1] for n, c in MSVD.items()
-    }
+    assert {row["video_id"]: row["split"] for row in result.clips.values()} == {n: c[1] for n, c in MSVD.items()}
     assert {(row["clip_id"], row["text"]) for row in result.captions} == {(n, c[2]) for n, c in MSVD.items()}
 
 
@@ -79,9 +75,7 @@ def test_activitynet_is_repaired_and_says_so(tmp_path, write, built):
     files = annotation_files("activitynet", tmp_path)
     result = built(files, form="activitynet")
 
-    tested = {
-        name: (row["start"], row["end"]) for name, row in result.clips.items() if row["split"] == "test"
-    }
+    tested = {name: (row["start"], row["end"]) for name, row in result.clips.items() if row["split"] == "test"}
     assert tested == {"v_av_b_0": (1, 10), "v_av_b_2": (6, 7), "v_av_b_3": (2, 2.1)}
     assert segments(files, Source(form="activitynet"))["v_av_b"] == sorted(tested.values())
     assert result.repairs["empty segments left out"] == ["v_av_b_1", "v_av_b_4"]

@@ -28,17 +28,13 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
 def test_every_form_reads_the_same(tmp_path, form, encoding):
-    (tmp_path / "p").write_text(
-        FORMS[form], encoding=encoding, newline="\n" if encoding == "utf-8" else "\r\n"
-    )
+    (tmp_path / "p").write_text(FORMS[form], encoding=encoding, newline="\n" if encoding == "utf-8" else "\r\n")
     assert [(row.id, row.caption) for row in read_predictions(tmp_path / "p")] == ROWS
 
 
 @pytest.mark.parametrize("text", ["ROW", "[ROW]", '{"predictions": [ROW]}', '{"7": ROW}'])
 def test_one_prediction_with_an_exemplar(tmp_path, text):
-    (tmp_path / "p").write_text(
-        text.replace("ROW", '{"video": 7, "exemplar": "the sun", "caption": "a dog"}')
-    )
+    (tmp_path / "p").write_text(text.replace("ROW", '{"video": 7, "exemplar": "the sun", "caption": "a dog"}'))
     assert [row[1:] for row in read_predictions(tmp_path / "p")] == [("7", "a dog", "the sun")]
 
 

@@ -25,13 +25,9 @@ def run(tmp_path, monkeypatch):
     tables.CLIPS.write(path["clips"], clips)
     captions = [(clip, text) for clip, texts in (REFERENCES | {"t": ["a dog"]}).items() for text in texts]
     tables.CAPTIONS.write(path["captions"], [{"clip_id": clip, "caption": text} for clip, text in captions])
-    tables.VECTORS.write(
-        path["vectors"], {"word": ["dog", "cat"], "vector": [[1, 0], [0, 1]]}, {"source": "v"}
-    )
+    tables.VECTORS.write(path["vectors"], {"word": ["dog", "cat"], "vector": [[1, 0], [0, 1]]}, {"source": "v"})
     parses, tokens = tmp_path / "parses", tmp_path / "tokens"
-    tables.PARSES.write(
-        parses, [{"text": text, "tree": tree} for text, tree in TREES.items()], {"parser": "p"}
-    )
+    tables.PARSES.write(parses, [{"text": text, "tree": tree} for text, tree in TREES.items()], {"parser": "p"})
     words = [
         {"text": text, "position": at, "word": text.split()[at], "tag": tag}
         for text, tags in TAGS.items()
@@ -71,9 +67,7 @@ def test_a_run_with_exemplars(run):
 
 
 def test_a_run_with_tags_counts_words_not_captions(run):
-    table, about = run(
-        ("a", None, "a dog is running", ["DT", "NNS", "BES", "VBG"]), ("b", None, "tom", ["UNK"])
-    )
+    table, about = run(("a", None, "a dog is running", ["DT", "NNS", "BES", "VBG"]), ("b", None, "tom", ["UNK"]))
     estimates = Runs([table]).estimates()
     assert estimates["tag_accuracy"].value == pytest.approx(80)
     assert not estimates.keys() & {"ted", "ted_no_s", "tree_match", "lsa", "self_cider"}

@@ -62,8 +62,6 @@ def test_any_text_gives_one_line_of_tokens(text):
 @pytest.mark.java
 @pytest.mark.parametrize("files", ["msrvtt/*.json", "msvd/sents_*.txt", "activitynet/*.json"])
 def test_agreement_on_real_captions(real_data, files):
-    captions = [
-        text for path in real_data.glob(files) for clip in read_references(path).values() for text in clip
-    ]
+    captions = [text for path in real_data.glob(files) for clip in read_references(path).values() for text in clip]
     agree = sum(tokenise(text) == tokens for text, tokens in zip(captions, theirs(captions), strict=True))
     assert agree / len(captions) >= 0.999

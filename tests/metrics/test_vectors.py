@@ -83,9 +83,7 @@ def test_an_archive_of_several_files_is_not_guessed_at(tmp_path):
 def test_a_models_word_table(tmp_path):
     (tmp_path / "vocab.txt").write_text("\n".join(["[PAD]", *VECTORS]), encoding="utf-8")
     table = np.array([[0, 0, 0], *VECTORS.values()], np.float16)
-    save_file(
-        {"bert.embeddings.word_embeddings.weight": table, "other": -table}, tmp_path / "model.safetensors"
-    )
+    save_file({"bert.embeddings.word_embeddings.weight": table, "other": -table}, tmp_path / "model.safetensors")
     assert read(tmp_path) == VECTORS
     save_file({"other": table}, tmp_path / "model.safetensors")
     with pytest.raises(MimicapError, match="word_embeddings"):
@@ -100,9 +98,7 @@ def test_select_keeps_only_the_words_of_the_texts(tmp_path):
     select(tmp_path / "glove.txt", texts, tmp_path / "vectors.parquet")
     name, vectors = read_selected(tmp_path / "vectors.parquet")
     assert name == "glove"
-    assert {word: list(vector) for word, vector in vectors.items()} == {
-        w: VECTORS[w] for w in ("dog", "café")
-    }
+    assert {word: list(vector) for word, vector in vectors.items()} == {w: VECTORS[w] for w in ("dog", "café")}
 
 
 @pytest.mark.parametrize(

@@ -10,9 +10,7 @@ from mimicap.pipeline.training.settings import Viewing
 SMALL = {"width": 24, "dropout": 0.0}
 CONFIG = load_config(
     {
-        "smcg": {
-            "model": {**SMALL, "syntax_embedding_width": 8, "attention_width": 12, "modulation_width": 8}
-        },
+        "smcg": {"model": {**SMALL, "syntax_embedding_width": 8, "attention_width": 12, "modulation_width": 8}},
         "vct": {"model": SMALL},
     }
 )

@@ -21,8 +21,7 @@ def test_a_padded_batch_gives_what_its_items_give_alone(model, examples, collate
 
 def test_what_the_padding_holds_changes_nothing(model, batch):
     video = {
-        kind: Padded(values + 50.0 * ~mask[..., None], mask)
-        for kind, (values, mask) in batch.prompt.video.items()
+        kind: Padded(values + 50.0 * ~mask[..., None], mask) for kind, (values, mask) in batch.prompt.video.items()
     }
     wider = Tokens.of(torch.nn.functional.pad(batch.prompt.syntax.ids, (0, 3)))
     noisy = batch._replace(prompt=batch.prompt._replace(video=video, syntax=wider))
@@ -42,9 +41,7 @@ def test_search_steps_give_the_probabilities_that_training_maximises(model, batc
 
 def test_every_weight_is_trained(model, batch):
     model.train().losses(batch)["total"].backward()
-    assert [
-        name for name, weight in model.named_parameters() if weight.grad is None or not weight.grad.any()
-    ] == []
+    assert [name for name, weight in model.named_parameters() if weight.grad is None or not weight.grad.any()] == []
 
 
 def test_a_training_step_never_reads_a_value_back_from_the_device(model, batch):
@@ -66,9 +63,7 @@ def tiny_task(collate):
     clips, items = [], []
     for clip in range(16):
         subject = clip % 4
-        clips.append(
-            {k: v[subject] + 0.2 * torch.randn(3, v.shape[1], generator=generator) for k, v in looks.items()}
-        )
+        clips.append({k: v[subject] + 0.2 * torch.randn(3, v.shape[1], generator=generator) for k, v in looks.items()})
         items.append((clip, [4, 5, 6], [8, 4 + subject, 9], [the, noun, verb]))
         items.append((clip, [4, 7, 7, 6], [10, 11, 8, 4 + subject], [the, verb, the, noun]))
     return collate(clips, items), [words for _, _, words, _ in items]

@@ -40,9 +40,7 @@ def test_a_wide_beam_finds_the_likeliest_of_all_captions(seed):
     ended = [(*words, END) for length in (1, 2, 3) for words in itertools.product(WORDS, repeat=length)]
     every = [*ended, *itertools.product(WORDS, repeat=4)]
     best = [max(every, key=lambda words: model.score(item, words)) for item in range(6)]
-    assert search(model, model.prompt, beam=200, max_words=4) == [
-        [w for w in words if w != END] for words in best
-    ]
+    assert search(model, model.prompt, beam=200, max_words=4) == [[w for w in words if w != END] for words in best]
 
 
 @pytest.mark.parametrize("seed", range(5))

@@ -25,10 +25,7 @@ def test_the_modulated_cell_is_equations_4_and_5():
     wx, z, h, c = (random.normal(size=size) for size in (12, 3, 3, 3))
 
     def mlp(name):
-        return (
-            w[f"{name}.2.weight"] @ np.tanh(w[f"{name}.0.weight"] @ z + w[f"{name}.0.bias"])
-            + w[f"{name}.2.bias"]
-        )
+        return w[f"{name}.2.weight"] @ np.tanh(w[f"{name}.0.weight"] @ z + w[f"{name}.0.bias"]) + w[f"{name}.2.bias"]
 
     def mn(x, name):
         return mlp(f"{name}.gamma") * (x - x.mean()) / np.sqrt(x.var() + 1e-5) + mlp(f"{name}.beta")
@@ -57,9 +54,7 @@ def test_the_video_reconstructor_is_equations_7_8_and_10():
         h = sigmoid(o) * np.tanh(c)
         distances.append(np.linalg.norm(w["read_out.weight"] @ h + w["read_out.bias"] - frame))
 
-    given = (
-        Padded(torch.tensor(x)[None], torch.ones(1, len(x), dtype=torch.bool)) for x in (decoded, frames)
-    )
+    given = (Padded(torch.tensor(x)[None], torch.ones(1, len(x), dtype=torch.bool)) for x in (decoded, frames))
     np.testing.assert_allclose(reconstructor(*given).item(), np.mean(distances), rtol=1e-9)
 
 

@@ -13,9 +13,7 @@ def test_a_layer_is_a_causal_convolution_with_a_gate():
     layer, words = GatedConvolution(4, 3, dropout=0), torch.randn(2, 1, 7, 4)
     kernel = layer.convolution.weight.view(6, 5, 4).mT
     convolved = functional.conv1d(functional.pad(words[:, 0].mT, (4, 0)), kernel, layer.convolution.bias)
-    torch.testing.assert_close(
-        layer(words, torch.zeros(2, 1, 4, 4))[0][:, 0], functional.glu(convolved, 1).mT
-    )
+    torch.testing.assert_close(layer(words, torch.zeros(2, 1, 4, 4))[0][:, 0], functional.glu(convolved, 1).mT)
 
 
 def test_mixture_weights_are_the_tag_groups_probabilities_and_sum_to_one(build, batch):
@@ -40,9 +38,7 @@ def test_the_diversity_loss_is_equation_4_when_the_tags_are_certain():
     tags = torch.tensor([[0, 1, 1, 4], [2, 2, 3, 3]])
     mask = torch.tensor([[True] * 4, [True, True, False, False]])
     expected = (math.sqrt(2) / math.sqrt(4) + math.sqrt(4) / math.sqrt(2)) / 2  # 2 and 4 of 5 tags are absent
-    assert diversity_loss(functional.one_hot(tags, 5).float(), mask).item() == pytest.approx(
-        expected, abs=1e-5
-    )
+    assert diversity_loss(functional.one_hot(tags, 5).float(), mask).item() == pytest.approx(expected, abs=1e-5)
 
 
 def test_the_diversity_term_fades_as_equation_9_says(build, batch):

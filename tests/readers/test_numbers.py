@@ -35,9 +35,7 @@ def test_not_numbers(text):
         parse_number(text, "line 3")
 
 
-@pytest.mark.parametrize(
-    "text", ["-1", "1:75", "1:75:00", "1:5", "00:00:01:12", "12:00:05 AM", "5 ms", "n/a"]
-)
+@pytest.mark.parametrize("text", ["-1", "1:75", "1:75:00", "1:5", "00:00:01:12", "12:00:05 AM", "5 ms", "n/a"])
 def test_not_times(text):
     with pytest.raises(MimicapError, match="line 3"):
         parse_seconds(text, "line 3")

@@ -54,9 +54,7 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, captions, separ
     path = tmp_path_factory.getbasetemp() / "written.csv"
     with path.open("w", encoding="utf-8", newline="") as stream:
         csv.writer(stream, delimiter=separator).writerows([("video", "caption"), *enumerate(captions)])
-    assert [record.fields["caption"] for record in read_records(path, REQUIRED)] == [
-        c.strip() for c in captions
-    ]
+    assert [record.fields["caption"] for record in read_records(path, REQUIRED)] == [c.strip() for c in captions]
 
 
 def test_records_know_their_lines(read):

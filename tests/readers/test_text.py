@@ -13,9 +13,7 @@ LINES = ["a café \u2013 \u201cclosed\u201d", "", "the end"]
 
 
 @pytest.mark.parametrize("ending", ["\n", "\r\n", "\r"])
-@pytest.mark.parametrize(
-    "encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
-)
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"])
 def test_every_encoding_and_line_ending_reads_alike(tmp_path, encoding, ending):
     path = tmp_path / "a.txt"
     path.write_bytes(ending.join(LINES).encode(encoding))

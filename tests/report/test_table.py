@@ -18,9 +18,7 @@ def read(path):
 def shown(markdown):
     """The table's rows and the other text, as a Markdown reader sees them. Any markup in a cell fails."""
     rows, other, inside = [], [], False
-    for token in (
-        MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown.read_text("utf-8"))
-    ):
+    for token in MarkdownIt("commonmark").enable(["table", "strikethrough"]).parse(markdown.read_text("utf-8")):
         inside = token.type == "table_open" or (inside and token.type != "table_close")
         if token.type == "tr_open":
             rows.append([])
@@ -97,9 +95,7 @@ def test_a_seed_given_twice_is_refused(write, scores):
 
 
 def test_render_fits_a_terminal(write, scores, outputs):
-    means = dict.fromkeys(
-        ["ted", "ted_no_s", "tree_match", "cos", "rouge_l", "cider", "lsa", "self_cider"], 100
-    )
+    means = dict.fromkeys(["ted", "ted_no_s", "tree_match", "cos", "rouge_l", "cider", "lsa", "self_cider"], 100)
     write([scores("m" * 200, "f" * 200, notes=["Why. " * 50], **means), scores("vct", cider=47.126)])
     text = render(outputs["csv"])
     assert max(map(len, text.splitlines())) <= 110

@@ -116,9 +116,7 @@ def test_a_clips_draw_depends_only_on_its_id_and_the_seed(drawn):
 
 
 def test_the_draw_is_without_replacement_and_reaches_every_sentence(drawn):
-    assert sorted(drawn({"a": "test"}, per_clip=100)["a"]) == sorted(
-        f"sentence number {n}" for n in range(100)
-    )
+    assert sorted(drawn({"a": "test"}, per_clip=100)["a"]) == sorted(f"sentence number {n}" for n in range(100))
 
 
 def test_too_small_a_corpus_is_refused(drawn):

@@ -132,9 +132,7 @@ def test_a_vit_s_weights_load_at_another_size(tmp_path):
     ],
     ids=["mmaction2", "caffe_port"],
 )
-def test_c3d_in_both_key_layouts(
-    scenery, decode, extracted, served, tmp_path, key, order, mean, pool, frames
-):
+def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, key, order, mean, pool, frames):
     torch.manual_seed(0)
     state, channels = {"fc7.bias": torch.zeros(4096)}, 3
     for layer, width in C3D_WIDTHS.items():

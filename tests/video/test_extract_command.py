@@ -23,9 +23,7 @@ def run(video, tmp_path, monkeypatch):
 
 
 def counts():
-    return duckdb.sql(
-        "select video_id, count(vector) from 'out/features/*.parquet' group by 1 order by 1"
-    ).fetchall()
+    return duckdb.sql("select video_id, count(vector) from 'out/features/*.parquet' group by 1 order by 1").fetchall()
 
 
 def test_features_a_status_and_a_summary(run):

@@ -70,11 +70,7 @@ def test_one_array_belongs_to_one_shard(imported, tmp_path):
     before = imported_fingerprints(tmp_path, 3)
     np.save(tmp_path / "b.mp4.npy", ROWS)
     for shard, after in enumerate(imported_fingerprints(tmp_path, 3)):
-        assert (
-            (after != before[shard])
-            == ("b" in imported(tmp_path, shard, 3).ids)
-            == (shard == shard_of("b", 3))
-        )
+        assert (after != before[shard]) == ("b" in imported(tmp_path, shard, 3).ids) == (shard == shard_of("b", 3))
 
 
 @pytest.mark.parametrize(

@@ -36,9 +36,7 @@ def test_rows_are_ordered_and_failures_are_rows(folder, tiny, extracted, monkeyp
     monkeypatch.setattr(store, "ROW_GROUP_BYTES", 2000)
     found = extracted(folder, tiny)
     assert found.ids == [name for name, length in LENGTHS.items() for _ in range(length)]
-    assert found.times == pytest.approx(
-        [n / 3 for length in LENGTHS.values() for n in range(length)], abs=1e-3
-    )
+    assert found.times == pytest.approx([n / 3 for length in LENGTHS.values() for n in range(length)], abs=1e-3)
     assert found.vectors.shape == (62, *found.recipe["shape"])
     assert tables.FEATURES.open(tmp_path / "out" / "features.parquet").num_row_groups > 3
     assert [list(found.status[name].values()) for name in "de"] == [

@@ -6,6 +6,7 @@ data: resources
 seeds: [0]
 allow_missing: false
 device: auto
+save_every: 60
 
 exemplars:
   corpus: exemplars

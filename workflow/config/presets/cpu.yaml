@@ -8,7 +8,13 @@ threads: 1 # two jobs of one thread do more than one job of two
 smcg:
   features: resnet18
   beam: 3
-  model: {width: 192, syntax_embedding_width: 64, attention_width: 64, modulation_width: 32, dropout: 0.1}
+  model:
+    width: 192
+    syntax_embedding_width: 64
+    attention_width: 64
+    modulation_width: 32
+    dropout: 0.1
+    syntax_weight: 0.1 # at the paper's 4 this term drowns the caption's, and a short run ends before that passes
   training: {optimiser: adam, learning_rate: 3.0e-3, schedule: decay, epochs: 2, batch_size: 48, min_word_count: 4}
 
 vct:
