@@ -1,4 +1,7 @@
+import functools
+import http.server
 import shutil
+import threading
 from pathlib import Path
 
 import pytest
@@ -23,3 +26,15 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"needs the real datasets in {folder}")
     return folder
+
+
+@pytest.fixture
+def served(tmp_path):
+    """A folder, and the loopback address that serves it."""
+    folder = tmp_path / "served"
+    folder.mkdir()
+    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
+    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        yield folder, f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()

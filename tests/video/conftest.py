@@ -1,8 +1,6 @@
 """Videos whose frames show their own number, and ways to read them back."""
 
 import functools
-import http.server
-import threading
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -128,15 +126,3 @@ def extracted(tmp_path, stored):
         return stored(*outputs)
 
     return run
-
-
-@pytest.fixture
-def served(tmp_path):
-    """A folder, and the loopback address that serves it."""
-    folder = tmp_path / "served"
-    folder.mkdir()
-    handler = functools.partial(http.server.SimpleHTTPRequestHandler, directory=folder)
-    with http.server.HTTPServer(("127.0.0.1", 0), handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        yield folder, f"http://127.0.0.1:{server.server_port}"
-        server.shutdown()

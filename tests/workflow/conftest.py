@@ -61,7 +61,7 @@ class Folder:
             if not (tools / "bash").exists():
                 (tools / "bash").symlink_to(shutil.which("bash"))
             environment["PATH"] = str(tools)
-        command = [Path(sys.executable).with_name("mimicap"), "run", "--cores", "2", *arguments]
+        command = [sys.executable, "-m", "mimicap", "run", "--cores", "2", *arguments]
         return subprocess.run(
             command, cwd=self.path, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )

@@ -13,7 +13,7 @@ import pytest
         (["--config", "methds=all"], "`methds` is not a key. Did you mean `methods`?"),
         (["results/tables/mrsvtt.csv"], "no dataset called `mrsvtt`. Choose from: demo, msrvtt"),
         (["results/msrvtt/clips.parquet"], "resources/msrvtt"),
-        (["results/msvd/packs/irv2"], "resources/msvd/videos"),
+        (["results/msvd/features/irv2/000.parquet"], "resources/msvd/videos"),
         (["results/msvd/corpus.parquet"], "`exemplars.corpus`"),
     ],
 )
