@@ -1,6 +1,6 @@
 """Kill the demo at seeded moments, resume it each time, and compare the result with an unbroken run's.
 
-    python benchmarks/crashes.py [--kills 20] [--seed 0]
+    python -m benchmarks.crashes [--kills 20] [--seed 0]
 
 It exits with 1 if the table or any model's weights differ by a byte.
 """
@@ -87,9 +87,7 @@ def main() -> int:
             found = outcome(broken)
             different = [str(file) for file in expected if found.get(file) != expected[file]]
             resumes = (broken / "output.log").read_text().count("resuming")
-            print(
-                f"{len(expected) - len(different)} of {len(expected)} files are identical; {resumes} jobs resumed midway"
-            )
+            print(f"{len(expected) - len(different)} of {len(expected)} files are identical; {resumes} jobs resumed")
             if different:
                 print("different:", *different)
                 return 1

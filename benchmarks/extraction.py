@@ -1,6 +1,6 @@
 """Time extraction, decoding included, beside two baselines in one run, and check that the vectors agree.
 
-    python benchmarks/extraction.py VIDEOS [--clips N] [--device auto] [--backbone NAME] [--weights hub]
+    python -m benchmarks.extraction VIDEOS [--clips N] [--device auto] [--backbone NAME] [--weights hub]
 
 VIDEOS is a folder of videos, such as MSVD's. The second baseline needs opencv-python-headless.
 """
@@ -8,11 +8,8 @@ VIDEOS is a folder of videos, such as MSVD's. The second baseline needs opencv-p
 import argparse
 import math
 import os
-import sys
-import time
 from collections.abc import Callable
 from pathlib import Path
-from typing import NamedTuple
 
 import cv2
 import numpy as np
@@ -21,6 +18,7 @@ import torch
 from PIL import Image
 from torch import Tensor, nn
 
+from benchmarks.rows import Row, report, timed
 from mimicap.pipeline.video.extractor import Extractor, claimed_extractor
 from mimicap.pipeline.video.network import read_checkpoint, seeded
 from mimicap.pipeline.video.sampling import ROUNDING
@@ -32,19 +30,6 @@ BASELINE_BATCH = {"cpu": 16, "cuda": 256}
 # The mean cosine that counts as the same answer. The first baseline has our very pixels, and differs only by
 # rounding (bfloat16 on a card). The usual script scales with PIL, and we with FFmpeg.
 SAME_PIXELS, OTHER_SCALER = 0.999, 0.98
-
-
-class Row(NamedTuple):
-    work: str
-    baseline: str
-    baseline_seconds: float
-    our_seconds: float
-    cosine: float
-    same: bool
-
-    @property
-    def ratio(self) -> float:
-        return self.baseline_seconds / self.our_seconds
 
 
 def ours(extractor: Extractor, videos: list[VideoFile]) -> Tensor:
@@ -87,11 +72,9 @@ def usual_script(model: nn.Module, videos: list[VideoFile], fps: float, device: 
     return torch.cat(vectors)
 
 
-def timed(work: Callable[[], Tensor], warm_up: Callable[[], Tensor]) -> tuple[Tensor, float]:
-    """Every side ends with its vectors on the host, so a card has nothing left to do when the clock stops."""
+def warm_then_timed(work: Callable[[], Tensor], warm_up: Callable[[], Tensor]) -> tuple[Tensor, float]:
     warm_up()
-    began = time.perf_counter()
-    return work(), time.perf_counter() - began
+    return timed(work)
 
 
 def rows(
@@ -111,9 +94,11 @@ def rows(
         if file:
             model.load_state_dict(read_checkpoint(file), strict=False)  # it has a classifier too
         batches = frames_in_memory(extractor, videos)
-        found, our_seconds = timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
-        bare = timed(lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card))
-        usual = timed(
+        found, our_seconds = warm_then_timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
+        bare = warm_then_timed(
+            lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card)
+        )
+        usual = warm_then_timed(
             lambda: usual_script(model, videos, backbone.fps, card),
             lambda: usual_script(model, videos[:1], backbone.fps, card),
         )
@@ -122,7 +107,7 @@ def rows(
         alike = found.shape == expected.shape
         cosine = torch.cosine_similarity(found, expected).mean().item() if alike else math.nan
         work = f"Extraction, {name} on {card.type}, {len(videos)} clips ({len(found):,} frames)"
-        return Row(work, baseline, seconds, our_seconds, cosine, cosine >= least)
+        return Row(work, baseline, seconds, our_seconds, cosine >= least, f"mean cosine {cosine:.4f}")
 
     return [
         row("the bare timm forward pass on frames in memory", *bare, SAME_PIXELS),
@@ -138,12 +123,7 @@ def main() -> None:
     parser.add_argument("--backbone", dest="name", default="resnet18.a1_in1k")
     parser.add_argument("--weights", default="hub", help="hub, random, a URL or a file")
     parser.add_argument("--threads", type=int)
-    found = rows(**vars(parser.parse_args()))
-    print(f"{found[0].work}: {found[0].our_seconds:.1f} s")
-    for row in found:
-        print(f"  {row.ratio:.2f}x {row.baseline} ({row.baseline_seconds:.1f} s, cosine {row.cosine:.4f})")
-    if not all(row.same for row in found):
-        sys.exit("error: the answers differ")
+    report(rows(**vars(parser.parse_args())))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
 """Time our scorer beside pycocoevalcap and zss in one run, and check that they give the same answers.
 
-    python benchmarks/scoring.py [--data FOLDER] [--clips N]
+    python -m benchmarks.scoring [--data FOLDER] [--clips N]
 
 With `--data` (laid out as the workflow's input, with `exemplars/*.txt` and `treebank/dev.mrg`), the items are
 20 exemplars for each MSR-VTT test clip. Without it, sentences and trees of the same sizes are generated.

@@ -12,6 +12,7 @@ from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.progress import progress
 
 log = logging.getLogger(__name__)
+DOWNLOADS = "resources/downloads"
 MEBIBYTE = 1 << 20
 
 

@@ -6,7 +6,12 @@ import pytest
 from mimicap.pipeline.config import every_key, load_config
 from mimicap.pipeline.errors import MimicapError
 
-OWN = "preset: cpu\ndata: 007\ndatasets:\n  pets: {videos: vidéos, annotations: no}\nsmcg: {training: {learning_rate: 1e-3}}\n"
+OWN = """preset: cpu
+data: 007
+datasets:
+  pets: {videos: vidéos, annotations: no}
+smcg: {training: {learning_rate: 1e-3}}
+"""
 
 
 @pytest.fixture(autouse=True)

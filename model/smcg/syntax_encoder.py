@@ -42,9 +42,14 @@ class SyntaxEncoder(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """[items, length] to H^s, [items, length, width]. Padding is on the right, so it reaches no real state."""
-        states, usual = (self.lstm(self.embedding(each))[0].float() for each in (ids, self.reference))
-        real = (self.reference != PAD)[..., None]
+        mean, scale = self.statistics()
+        return (self._states(ids) - mean) * scale
+
+    def statistics(self) -> tuple[Tensor, Tensor]:
+        usual, real = self._states(self.reference), (self.reference != PAD)[..., None]
         weights = real / real.sum()
         mean = (weights * usual).sum((0, 1))
-        variance = (weights * (usual - mean).square()).sum((0, 1)).mean()
-        return (states - mean) * (variance + 1e-6).rsqrt()
+        return mean, ((weights * (usual - mean).square()).sum((0, 1)).mean() + 1e-6).rsqrt()
+
+    def _states(self, ids: Tensor) -> Tensor:
+        return self.lstm(self.embedding(ids))[0].float()

@@ -57,13 +57,13 @@ class Vct(Captioner):
         return take(seen, prompt.clip), self.convcap.first_state(len(prompt.clip))
 
     def step(self, context: Seen, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
-        cues, log_weights, _, state = self._read(context, state, words[..., None])
+        cues, log_weights, _, state = self.read(context, state, words[..., None])
         log_probs = torch.stack([each(cue).log_softmax(-1) for each, cue in zip(self.components, cues, strict=True)])
         return (log_probs + log_weights.movedim(-1, 0)[..., None]).logsumexp(0).squeeze(2), state  # Eq. 6
 
     def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
         words, items = batch.words, len(batch.words.ids)
-        cues, log_weights, log_tags, _ = self._read(*self.begin(batch.prompt), words.previous()[:, None])
+        cues, log_weights, log_tags, _ = self.read(*self.begin(batch.prompt), words.previous()[:, None])
         # Eq. 6 for the true word alone, so the mixture is never built over the whole vocabulary.
         log_probs = [
             -functional.cross_entropy(each(words.unpad(cue[:, 0])), words.unpad(words.ids), reduction="none")
@@ -83,7 +83,7 @@ class Vct(Captioner):
 
     def explain(self, batch: Batch) -> dict[str, Tensor]:
         """The likeliest of the `tags` for each word, and the four `mixture` weights that chose it."""
-        _, log_weights, log_tags, _ = self._read(*self.begin(batch.prompt), batch.words.previous()[:, None])
+        _, log_weights, log_tags, _ = self.read(*self.begin(batch.prompt), batch.words.previous()[:, None])
         said = {}
         if log_tags is not None and self.options.tagging:
             said["tags"] = log_tags[:, 0].argmax(-1)
@@ -91,7 +91,7 @@ class Vct(Captioner):
             said["mixture"] = log_weights[:, 0].exp()
         return said
 
-    def _read(self, seen: Seen, state: State, words: Tensor) -> tuple[list[Tensor], Tensor, Tensor | None, State]:
+    def read(self, seen: Seen, state: State, words: Tensor) -> tuple[list[Tensor], Tensor, Tensor | None, State]:
         """After `words` [items, beams, length]: each component's input, log alpha, log p(tag), and the state."""
         context, embedded, state = self.convcap(words, state, seen.rgb.relu(), seen.local)
         certain = torch.zeros_like(context[..., :1])

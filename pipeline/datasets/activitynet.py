@@ -24,7 +24,6 @@ class _Video:
 
 
 def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
-    """A clip is named for its video and its place in the published list, from 0."""
     for path in files:
         split = "train" if path.name == FILES[0] else "test"
         for video_id, video in _checked(read_json(path), path).items():
@@ -34,13 +33,19 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
                     "sentences. Correct that entry, or fetch the file again."
                 )
             for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
-                clip_id = f"{video_id}_{number}"
+                clip_id = _clip_id(video_id, number)
                 if repaired := _repaired(span, video.duration, clip_id, repairs):
                     yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired, video.duration)
 
 
 def references(content: Any, path: Path) -> list[tuple[str, str]]:
-    return [(name, text) for name, video in _checked(content, path).items() for text in video.sentences]
+    videos = _checked(content, path).items()
+    return [(_clip_id(name, number), text) for name, video in videos for number, text in enumerate(video.sentences)]
+
+
+def _clip_id(video_id: str, number: int) -> str:
+    """A clip is named for its video and its place in the published list, from 0."""
+    return f"{video_id}_{number}"
 
 
 def _repaired(span: tuple[float, float], duration: float, clip_id: str, repairs: Repairs) -> tuple[float, float] | None:

@@ -47,9 +47,12 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             yield Row(where, clip_id, video_id, split, record.fields["caption"], span, duration)
 
 
-def references(path: Path) -> Iterator[tuple[str, str]]:
-    for record in read_records(path, _REQUIRED):
-        yield intact_id(record.fields["video"], f"{path}, line {record.line}"), record.fields["caption"]
+def references(path: Path) -> list[tuple[str, str]]:
+    """Under each id as it is written, or under the workflow's clip ids where the table has time ranges."""
+    records = read_records(path, _REQUIRED, {"start": _OPTIONAL["start"]})
+    if any(record.fields.get("start") for record in records):
+        return [(row.clip_id, row.caption) for row in rows([path], Repairs())]
+    return [(intact_id(r.fields["video"], f"{path}, line {r.line}"), r.fields["caption"]) for r in records]
 
 
 def intact_id(cell: str, where: str) -> str:

@@ -1,6 +1,7 @@
 """Where things lie under results/ and resources/. A costly output is named for what made it."""
 
-DOWNLOADS = "resources/downloads"
+from mimicap.pipeline.downloads import DOWNLOADS
+
 STANZA = f"{DOWNLOADS}/stanza"
 NLTK_TAGGER = f"{DOWNLOADS}/averaged_perceptron_tagger_eng"
 GLOVE = f"{DOWNLOADS}/glove.840B.300d.zip"

@@ -88,13 +88,11 @@ class VideoPlan:
         return "|".join(name for name, each in backbones if (each.kind == "imported") == imported) or "(?!)"
 
     def coverage_inputs(self, wildcards: Wildcards) -> Files:
-        if self.backbone(wildcards).kind == "imported":
-            return {"status": self._shards(paths.STATUS, wildcards.dataset, wildcards.backbone)}
         return {"source": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
 
     def coverage_settings(self, wildcards: Wildcards) -> dict[str, Any]:
-        tolerated = self.project.dataset(wildcards.dataset).max_missing
-        return {"max_missing": 1 if self.project.config.allow_missing else tolerated}
+        tolerated = 1 if self.project.config.allow_missing else self.project.dataset(wildcards.dataset).max_missing
+        return {"imported": self.backbone(wildcards).kind == "imported", "max_missing": tolerated}
 
     def pack_inputs(self, wildcards: Wildcards) -> Files:
         names = wildcards.dataset, wildcards.pack.removesuffix(".mean")

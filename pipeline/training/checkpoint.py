@@ -5,7 +5,6 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError
 from safetensors import SafetensorError
 from safetensors.torch import load_file, save
 from torch import Tensor
@@ -72,7 +71,6 @@ def load_checkpoint(folder: Path) -> tuple[Blueprint, Captioner]:
         KeyError,
         TypeError,
         RuntimeError,
-        ValidationError,
         SafetensorError,
     ) as error:
         cause = str(error).partition("\n")[0]

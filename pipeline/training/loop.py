@@ -18,6 +18,8 @@ from mimicap.pipeline.training.resume import ResumeFile, Standing
 from mimicap.pipeline.training.settings import Training
 
 log = logging.getLogger(__name__)
+# Gives named scores, of which `val_score` chooses the checkpoint.
+Validate = Callable[[Captioner], dict[str, float]]
 
 
 def make_optimiser(model: Captioner, training: Training) -> torch.optim.Optimizer:
@@ -49,7 +51,7 @@ def train_step(
 def fit(
     model: Captioner,
     examples: Examples,
-    validate: Callable[[Captioner], float],
+    validate: Validate,
     training: Training,
     seed: int,
     resume: ResumeFile,
@@ -88,14 +90,12 @@ def fit(
     return standing
 
 
-def _end_epoch(
-    standing: Standing, model: Captioner, validate: Callable[[Captioner], float], epoch: int, steps: int
-) -> str:
+def _end_epoch(standing: Standing, model: Captioner, validate: Validate, epoch: int, steps: int) -> str:
     values = {f"{name}_loss": total.item() / steps for name, total in standing.sums.items()}
-    values["val_cider"] = score = validate(model.eval())
+    values |= validate(model.eval())
     standing.sums = {}
     standing.history += [{"epoch": epoch, "step": standing.step, "name": n, "value": v} for n, v in values.items()]
-    if score >= standing.best_score:
+    if (score := values["val_score"]) >= standing.best_score:
         standing.best_epoch, standing.best_score = epoch, score
         standing.best_weights = {name: value.to("cpu", copy=True) for name, value in model.state_dict().items()}
     return ", ".join(f"{name} {value:.2f}" for name, value in values.items())

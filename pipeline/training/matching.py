@@ -8,6 +8,7 @@ from pathlib import Path
 
 from mimicap.pipeline import tables
 from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.video.imports import imported_ids
 from mimicap.pipeline.video.scan import scan
 
 log = logging.getLogger(__name__)
@@ -31,18 +32,10 @@ def match_videos(wanted: Collection[str], present: Collection[str]) -> dict[str,
     return matches
 
 
-def check_coverage(
-    clips: Path, source: Path, max_missing: float, coverage: Path, status: list[Path] | None = None
-) -> None:
-    """Stop at the start, not after days of extraction, if more than `max_missing` of the clips have no video.
-
-    `source` is a folder of videos, unless it is published features and `status` lists what was imported.
-    """
+def check_coverage(clips: Path, source: Path, imported: bool, max_missing: float, coverage: Path) -> None:
+    """Stop at the start, not after days of extraction, if more than `max_missing` of the clips have no video."""
     rows = tables.CLIPS.read(clips).to_pylist()
-    if status:
-        present = [name for path in status for name in tables.VIDEOS.read(path)["video_id"].to_pylist()]
-    else:
-        present = [video.video_id for video in scan(source)]
+    present = imported_ids(source) if imported else [video.video_id for video in scan(source)]
     matches = match_videos({clip["video_id"] for clip in rows}, present)
     absent = [clip for clip in rows if clip["video_id"] not in matches]
     total, missing = (Counter(clip["split"] for clip in group) for group in (rows, absent))

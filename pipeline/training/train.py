@@ -78,4 +78,4 @@ def train(
     save_checkpoint(model, blueprint, standing.best_weights)
     tables.HISTORY.write(history, standing.history, {"chosen_epoch": standing.best_epoch})
     resume.path.unlink(missing_ok=True)
-    log.info(f"kept epoch {standing.best_epoch}, with validation CIDEr {standing.best_score:.2f}")
+    log.info(f"kept epoch {standing.best_epoch}, with val_score {standing.best_score:.2f}")

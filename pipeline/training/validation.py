@@ -1,4 +1,4 @@
-"""The score on which a checkpoint is chosen: CIDEr of greedy captions for the validation clips."""
+"""The score on which a checkpoint is chosen, from CIDEr of greedy captions for the validation clips."""
 
 from collections.abc import Mapping, Sequence
 
@@ -27,8 +27,18 @@ class Validation:
         self.clips = np.arange(len(names)).repeat(exemplars if blueprint.network.syntax else 1).tolist()
         random = np.random.default_rng(0)  # the same for every seed and method, so that their scores compare
         drawn = [random.choice(np.flatnonzero(clip_of_caption != clip)) for clip in self.clips]
+        self.lengths = [len(captions[at].text.split()) for at in drawn]
         self.prompts = Prompts(blueprint, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn])
 
-    def __call__(self, model: Captioner) -> float:
+    def __call__(self, model: Captioner) -> dict[str, float]:
+        """`val_cider`, and `val_score`, on which the checkpoint is chosen.
+
+        A model that ignores its exemplar says the safest thing, and so has the higher CIDEr. For one that should
+        follow it, CIDEr is therefore scaled by the share of captions that have their exemplar's length.
+        """
         captions = [result["caption"] for result in describe(model, self.blueprint, self.prompts, beam=1)]
-        return corpus_cider(captions, self.clips, self.references)
+        cider = corpus_cider(captions, self.clips, self.references)
+        if not self.blueprint.network.syntax:
+            return {"val_cider": cider, "val_score": cider}
+        same = float(np.mean(np.equal([len(caption.split()) for caption in captions], self.lengths)))
+        return {"val_cider": cider, "val_same_length": same, "val_score": cider * same}

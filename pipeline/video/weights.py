@@ -8,10 +8,10 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from mimicap.pipeline import downloads
+from mimicap.pipeline.downloads import DOWNLOADS
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.video.settings import Backbone
 
-DOWNLOADS = "resources/downloads"
 C3D_URL = "https://download.openmmlab.com/mmaction/recognition/c3d/c3d_sports1m_pretrain_20201016-dcc47ddc.pth"
 C3D_SHA256 = "dcc47ddc"
 OTHERWISE = "Or set the backbone's `weights` to a file that you have."

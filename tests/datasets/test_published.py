@@ -116,13 +116,14 @@ def test_absent_files_are_named_with_their_folder(tmp_path, form, name):
 
 REFERENCES = {
     "msrvtt": (msrvtt({}, [("video7", "A b."), ("video7", "A b.")]), {"video7": ["A b.", "A b."]}),
-    "activitynet": ({"v_a": activitynet([0, 1])}, {"v_a": [" A man\nwaves."]}),
+    "activitynet": ({"v_a": activitynet([0, 1])}, {"v_a_0": [" A man\nwaves."]}),
     "coco": ({"images": [], "annotations": [{"image_id": 7, "id": 1, "caption": "A."}]}, {"7": ["A."]}),
     "lists by id": ({"007": ["A.", "B."]}, {"007": ["A.", "B."]}),
     "msvd csv": (MSVD_CSV, {name: [clip[2]] for name, clip in MSVD.items()}),
     "msvd list": (MSVD_LIST, {name: [clip[2]] for name, clip in MSVD.items()}),
     "s2vt": ("vid1\ta cat\nvid1\ta pet\n", {"vid1": ["a cat", "a pet"]}),
-    "own csv": ("Video ID;Start;End;Description\n007.mp4;1;2;A, b.\n", {"007.mp4": ["A, b."]}),
+    "own csv": ("Video ID;Start;End;Description\n007.mp4;1;2;A, b.\n", {"007@1-2": ["A, b."]}),
+    "own csv of whole videos": ("Video ID;Description\n007.mp4;A, b.\n", {"007.mp4": ["A, b."]}),
     "json lines": ('{"video": 1, "caption": "a"}\n{"video": 1, "caption": "b"}\n', {"1": ["a", "b"]}),
     "one json line": ({"video": "a", "captions": ["b", "c"]}, {"a": ["b", "c"]}),
     "json list": ([{"image_id": 1, "caption": "a"}], {"1": ["a"]}),

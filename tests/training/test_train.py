@@ -117,7 +117,7 @@ def test_a_loss_that_is_not_finite_stops_the_job(inputs, tmp_path):
 
 def test_the_kept_weights_are_those_of_the_best_epoch_on_validation(inputs, tmp_path, monkeypatch, caplog):
     scores = iter([1.0, 9.0, 3.0, 1.0, 2.0])
-    monkeypatch.setattr(stage.Validation, "__call__", lambda self, model: next(scores))
+    monkeypatch.setattr(stage.Validation, "__call__", lambda self, model: {"val_score": next(scores)})
     constant = inputs["training"] | {"schedule": "constant"}
     with caplog.at_level(logging.INFO):
         chosen, _ = train(inputs, tmp_path / "three", training=constant | {"epochs": 3})

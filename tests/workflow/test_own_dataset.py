@@ -42,9 +42,9 @@ def test_the_history_has_each_loss_term(finished_toy):
         method: {name for (name,) in query(finished_toy, sql, f"results/toy/cpu/tiny/{method}/*/history.parquet")}
         for method in ("smcg-all-rec", "vct")
     }
-    common = {"caption_loss", "total_loss", "val_cider"}
+    common = {"caption_loss", "total_loss", "val_cider", "val_score"}
     assert names == {
-        "smcg-all-rec": common | {"video_loss", "syntax_loss"},
+        "smcg-all-rec": common | {"video_loss", "syntax_loss", "val_same_length"},
         "vct": common | {"tagging_loss", "diversity_loss"},
     }
 

@@ -1,0 +1,1 @@
+"""Speed, as ratios against a stated baseline measured in the same run."""

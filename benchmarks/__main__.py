@@ -1,0 +1,62 @@
+"""Time each part beside its baseline, check that both give the same answer, and print the table.
+
+DATA is laid out as the workflow's input, and needs MSR-VTT's annotations and MSVD's videos.
+"""
+
+import argparse
+import sys
+import tempfile
+from collections.abc import Callable, Iterable
+from functools import cache
+from pathlib import Path
+
+import torch
+
+from benchmarks import extraction, models, plain_models
+from benchmarks.parsing import parsing
+from benchmarks.planning import dry_run
+from benchmarks.rows import Row, report
+from benchmarks.sample import Sample
+from mimicap.pipeline.devices import claim
+from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.training.host import tune_host
+
+# Clips in the training sample, steps of the plain loops, and clips searched. A card needs more to be timed well.
+SIZES = {"cpu": (48, 3, 5), "cuda": (400, 30, 20)}
+
+
+def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable[[], Iterable[Row]]]:
+    clips, steps, searched = SIZES[device.type]
+    sample = cache(lambda: Sample(data, clips, scratch))
+    threads = torch.get_num_threads()
+    return {
+        "extraction": lambda: extraction.rows(data / "msvd" / "videos", 64, str(device), threads=threads),
+        "smcg": lambda: [models.training(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
+        "vct": lambda: [models.training(sample(), "vct", plain_models.vct_loss, device, steps)],
+        "search": lambda: [models.beam_search(sample(), device, searched)],
+        "parsing": lambda: [parsing(sample(), data, 300)],
+        "planning": lambda: [dry_run(scratch)],
+    }
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("--data", type=Path, default=Path("resources"))
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("only", nargs="*", help="extraction, smcg, vct, search, parsing or planning; all by default")
+    options = parser.parse_args()
+    tune_host()  # for the baselines too
+    with claim(options.device) as device, tempfile.TemporaryDirectory() as scratch:
+        known = parts(options.data, device, Path(scratch))
+        if unknown := set(options.only) - known.keys():
+            parser.error(f"there is no benchmark called {unknown.pop()}")
+        name = torch.cuda.get_device_name(device) if device.type == "cuda" else "the CPU"
+        print(f"On {name}, with {torch.get_num_threads()} threads\n")
+        report(row for part in options.only or known for row in known[part]())
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except MimicapError as error:
+        sys.exit(f"error: {error}")
