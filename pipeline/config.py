@@ -189,8 +189,10 @@ def _explain(error: ValidationError) -> str:
 
 
 def every_key() -> set[str]:
-    schemas = [Config.model_json_schema(), Method.model_json_schema()]
-    return {key for top in schemas for schema in (top, *top["$defs"].values()) for key in schema["properties"]}
+    """Those of the config, and of a method's `model` and `training`."""
+    config = Config.model_json_schema()
+    parts = [config, *config["$defs"].values(), *Method.model_json_schema()["$defs"].values()]
+    return {key for part in parts for key in part["properties"]}
 
 
 def _refusal(problem: str) -> MimicapError:

@@ -1,6 +1,6 @@
-"""Run one stage as a workflow job: `python -m mimicap.pipeline.job MODULE.FUNCTION --files JSON ...`.
+"""Run one stage as a workflow job: `python -m mimicap.pipeline.job MODULE.FUNCTION --files JSON < SETTINGS`.
 
-Every rule comes through here. The stage's type annotations turn plain JSON into paths and settings.
+Every rule comes through here. The stage's type annotations turn the two JSON objects into paths and settings.
 """
 
 import argparse
@@ -36,7 +36,6 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", help="a function under mimicap.pipeline, such as text.exemplars.draw")
     parser.add_argument("--files", type=json.loads, default={}, help="input and output paths, by parameter")
-    parser.add_argument("--settings", type=json.loads, default={}, help="the other arguments, by parameter")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)
     job = parser.parse_args()
@@ -48,7 +47,7 @@ def main() -> int:
     module, _, function = job.stage.rpartition(".")
     try:
         stage = getattr(importlib.import_module(f"mimicap.pipeline.{module}"), function)
-        call(stage, job.files | job.settings, job.threads)
+        call(stage, job.files | json.load(sys.stdin), job.threads)
     except MimicapError as error:
         log.error(f"error: {error}")
         return 1

@@ -17,7 +17,8 @@ from mimicap.pipeline.planning.project import Wildcards
 T = TypeVar("T")
 Arguments = Mapping[str, Any] | Callable[[Wildcards], Mapping[str, Any]]
 # Every rule's shell command. Snakemake reruns a rule whose command text changes, so this must never change.
-CALL = "{params.call} --settings {params.settings:q} --threads {threads} --log {log:q}"
+# Settings go through a pipe, since a shard's time ranges can be longer than one argument may be.
+CALL = "printf %s {params.settings:q} | {params.call} --threads {threads} --log {log:q}"
 
 
 def stage(

@@ -39,9 +39,9 @@ class Project:
     def in_data(self, *parts: str) -> Path:
         return Path(self.config.data, *parts).expanduser()
 
-    def locate(self, path: str, key: str) -> Path:
-        """A path from the config: as it stands if there is such a file, or else inside the `data` folder."""
-        places = [Path(path).expanduser(), self.in_data(path)]
+    def locate(self, path: str | Path, key: str) -> Path:
+        """An input that must exist. Text from the config is tried as it stands, and then inside `data`."""
+        places = [path] if isinstance(path, Path) else [Path(path).expanduser(), self.in_data(path)]
         for place in places:
             if place.exists():
                 return place

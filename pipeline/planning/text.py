@@ -1,6 +1,7 @@
 """Inputs and settings of the rules that read annotations and exemplars, and parse them."""
 
 import functools
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -68,6 +69,9 @@ class TextPlan:
 
     def parser_gpus(self, wildcards: Wildcards) -> int:
         return min(self.project.cards, len(self.parser(wildcards)))
+
+    def treebank(self, part: str) -> Callable[[Wildcards], str]:
+        return lambda _: str(self.project.locate(self.project.in_data("treebank", f"{part}.mrg"), "data"))
 
     def tagger(self, wildcards: Wildcards) -> Files:
         if self._label("tagger", wildcards) == "parser":

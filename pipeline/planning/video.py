@@ -40,7 +40,7 @@ class VideoPlan:
             return self.project.locate(imported.replace("{dataset}", name), "the backbone's path")
         if name == DEMO:
             return Path(paths.DEMO_VIDEOS)
-        videos = self.project.dataset(name).videos or str(self.project.in_data(name, "videos"))
+        videos = self.project.dataset(name).videos or self.project.in_data(name, "videos")
         return self.project.locate(videos, f"datasets.{name}.videos")
 
     def shard_inputs(self, wildcards: Wildcards) -> Files:

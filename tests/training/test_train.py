@@ -36,9 +36,10 @@ def stored(folder):
 
 
 def job(inputs, folder, **options):
-    settings = json.dumps(inputs | outputs(folder) | {"save_every": 0})
-    command = [sys.executable, "-m", "mimicap.pipeline.job", "training.train.train", "--settings", settings]
-    return subprocess.Popen([*command, "--log", folder / "train.log"], stderr=subprocess.PIPE, text=True, **options)
+    (settings := folder / "settings.json").write_text(json.dumps(inputs | outputs(folder) | {"save_every": 0}))
+    command = [sys.executable, "-m", "mimicap.pipeline.job", "training.train.train", "--log", folder / "train.log"]
+    with settings.open() as stdin:
+        return subprocess.Popen(command, stdin=stdin, stderr=subprocess.PIPE, text=True, **options)
 
 
 @pytest.fixture(scope="module", autouse=True)
@@ -106,7 +107,7 @@ def test_a_full_disk_is_said_plainly_and_leaves_nothing(inputs, tmp_path):
     said = limited.communicate()[1]
     assert limited.returncode == 1
     assert "no room" in said and "Traceback" not in said
-    assert [file.name for file in tmp_path.iterdir()] == ["train.log"]
+    assert {file.name for file in tmp_path.iterdir()} == {"settings.json", "train.log"}
 
 
 def test_a_loss_that_is_not_finite_stops_the_job(inputs, tmp_path):

@@ -86,3 +86,15 @@ def test_published_features_stand_in_for_videos(toy):
     toy.run("results/toy/coverage/theirs.parquet", "results/toy/packs/theirs")
     assert tables.PACKED.read(toy / "results/toy/packs/theirs/index.parquet")["rows"].to_pylist() == [30] * 20
     assert toy.plan().keys().isdisjoint({"extract", "extract_local", "import_features"})
+
+
+def test_a_shard_may_have_more_time_ranges_than_fit_in_a_command_line(toy):
+    video = next((toy / "my videos").glob("demo*")).name
+    rows = (f"{video},a ball,{n / 10_000},{n / 10_000 + 0.1},{['train', 'val', 'test'][n % 3]}\n" for n in range(9000))
+    (toy / "captions.csv").write_text("video,caption,start,end,split\n" + "".join(rows))
+    toy.configure(datasets={"toy": {"videos": "my videos", "annotations": "captions.csv", "shards": 1}})
+    toy.run("results/toy/features/tiny.local/000.parquet")
+    assert set(tables.VIDEOS.read(toy / "results/toy/status/tiny.local/000.parquet")["status"].to_pylist()) == {
+        "ok",
+        "failed",
+    }

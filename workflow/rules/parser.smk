@@ -16,7 +16,7 @@ rule parser_vectors:
 
 rule train_tagger:
     input:
-        treebank=project.in_data("treebank", "train.mrg"),
+        treebank=plainly(text.treebank("train")),
         vectors="results/parser/vectors.pt",
     output:
         model="results/parser/tagger.pt",
@@ -30,7 +30,7 @@ rule train_tagger:
 
 rule train_parser:
     input:
-        treebank=project.in_data("treebank", "train.mrg"),
+        treebank=plainly(text.treebank("train")),
         vectors="results/parser/vectors.pt",
     output:
         model="results/parser/parser.pt",
@@ -60,7 +60,7 @@ rule assemble_parser:
 rule check_parser:
     input:
         parser="results/parser/models",
-        treebank=project.in_data("treebank", "dev.mrg"),
+        treebank=plainly(text.treebank("dev")),
     output:
         table="results/parser/scores.csv",
     log:
