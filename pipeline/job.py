@@ -4,6 +4,7 @@ Every rule comes through here. The stage's type annotations turn the two JSON ob
 """
 
 import argparse
+import contextlib
 import importlib
 import inspect
 import json
@@ -11,11 +12,13 @@ import logging
 import os
 import resource
 import sys
+import threading
 import time
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, get_type_hints
 
+import psutil
 from pydantic import TypeAdapter
 
 from mimicap.pipeline.errors import MimicapError
@@ -43,6 +46,7 @@ def main() -> int:
     # Numeric libraries read these when they are imported, which the stage's module is about to do.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(job.threads)))
     _log_to(job.log)
+    threading.Thread(target=_end_with_snakemake, daemon=True).start()
     began = time.monotonic()
     module, _, function = job.stage.rpartition(".")
     try:
@@ -58,6 +62,16 @@ def main() -> int:
     processor = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
     logging.getLogger("cost").warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
     return 0
+
+
+def _end_with_snakemake() -> None:
+    """`kill -9` of Snakemake alone would leave this job running, to race the next run for the same files."""
+    with contextlib.suppress(psutil.NoSuchProcess):
+        shell = psutil.Process(os.getppid())
+        snakemake = shell.ppid()
+        while shell.ppid() == snakemake:
+            time.sleep(0.5)
+    os._exit(1)
 
 
 def _log_to(path: Path) -> None:

@@ -2,5 +2,5 @@
 
 # A sentence past this is refused by the readers and not parsed. ActivityNet's longest caption has about 80.
 MAX_WORDS = 200
-# Levels of a parse tree. A right-branching sentence takes up to two a word.
-MAX_TREE_DEPTH = 2 * MAX_WORDS
+# Levels of a parse tree. A caption's is about ten deep, and a tree is walked by recursion.
+MAX_TREE_DEPTH = 250

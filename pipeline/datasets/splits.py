@@ -24,15 +24,16 @@ def hold_out(videos: Collection[str], shares: Mapping[str, float], seed: int) ->
     """Give each video `train` or one of the splits in `shares`. There must be a video for each of these.
 
     A video's split follows from its own id, so it stays put as others come and go. The one exception is a
-    dataset so small that a split would be empty: that split takes a video from the largest.
+    dataset so small that a split would have fewer than the two videos that CIDEr needs: it takes from the largest.
     """
     points = {video: _point(video, seed) for video in videos}
     members: dict[str, list[str]] = {split: [] for split in ["train", *shares]}
     for video in sorted(points, key=points.__getitem__):
         members[_split_at(points[video], shares)].append(video)
-    for chosen in members.values():
-        if not chosen:
-            chosen.append(max(members.values(), key=len).pop(0))
+    for fewest in 1, 2:
+        for chosen in members.values():
+            if len(chosen) < fewest < len(largest := max(members.values(), key=len)):
+                chosen.append(largest.pop(0))
     return {video: split for split, chosen in members.items() for video in chosen}
 
 

@@ -12,7 +12,7 @@ import stanza
 import torch
 
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.limits import MAX_WORDS
+from mimicap.pipeline.limits import MAX_TREE_DEPTH, MAX_WORDS
 from mimicap.pipeline.progress import progress
 from mimicap.pipeline.text.parser_folder import BUNDLED, PROCESSORS, parser_name
 from mimicap.pipeline.text.trees import Tree
@@ -90,10 +90,12 @@ def _refusal(text: str) -> str | None:
     return None
 
 
-def _convert(node: Any) -> Tree:
+def _convert(node: Any, depth: int = 1) -> Tree:
+    if depth > MAX_TREE_DEPTH:
+        raise ValueError(f"its tree is more than {MAX_TREE_DEPTH} levels deep")
     if node.is_preterminal():
         return Tree(node.label, word=node.children[0].label)
-    return Tree(node.label, tuple(map(_convert, node.children)))
+    return Tree(node.label, tuple([_convert(child, depth + 1) for child in node.children]))
 
 
 @contextmanager

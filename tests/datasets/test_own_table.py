@@ -66,6 +66,7 @@ def test_splits_follow_the_shares_and_stay_put_as_videos_are_added(write, built)
 @pytest.mark.parametrize("shares", [{}, {"val_share": 0.49, "test_share": 0.5}])
 def test_three_videos_fill_three_splits(write, built, seed, shares):
     assert built([write("t.csv", unsplit(3))], seed=seed, **shares).counts == (1, 1, 1)
+    assert built([write("t.csv", unsplit(6))], seed=seed, **shares).counts == (2, 2, 2)
 
 
 def test_only_the_missing_split_is_held_out_and_by_whole_videos(write, built):

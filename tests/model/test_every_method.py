@@ -52,6 +52,16 @@ def test_a_training_step_never_reads_a_value_back_from_the_device(model, batch):
     assert {value.device for value in terms.values()} == {device}
 
 
+def test_the_losses_hold_in_bfloat16(model, batch, monkeypatch):
+    """A CPU's autocast stands in for a card's, and finds tensors of mismatched types."""
+    expected = model.losses(batch)
+    monkeypatch.setattr(torch.backends.mkldnn, "enabled", False)  # its LSTM has no bfloat16 on most CPUs
+    with torch.autocast("cpu", torch.bfloat16):
+        found = model.losses(batch)
+    found["total"].backward()
+    torch.testing.assert_close(found, expected, rtol=0.05, atol=0, check_dtype=False)
+
+
 def tiny_task(collate):
     """The subject is in the video. Which of two word orders to use is in the syntax."""
     generator = torch.Generator().manual_seed(2)

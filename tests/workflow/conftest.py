@@ -54,7 +54,7 @@ class Folder:
         (self / "vectors.txt").write_text("\n".join(lines))
         self.configure(**TINY)
 
-    def attempt(self, *arguments, **variables):
+    def start(self, *arguments, **variables):
         environment = os.environ | variables
         if not self.java:
             (tools := self / ".tools").mkdir(exist_ok=True)
@@ -62,9 +62,14 @@ class Folder:
                 (tools / "bash").symlink_to(shutil.which("bash"))
             environment["PATH"] = str(tools)
         command = [sys.executable, "-m", "mimicap", "run", "--cores", "2", *arguments]
-        return subprocess.run(
+        return subprocess.Popen(
             command, cwd=self.path, env=environment, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True
         )
+
+    def attempt(self, *arguments, **variables):
+        with self.start(*arguments, **variables) as process:
+            output, _ = process.communicate()
+        return subprocess.CompletedProcess(process.args, process.returncode, output)
 
     def run(self, *arguments, **variables):
         result = self.attempt(*arguments, **variables)
