@@ -1,6 +1,6 @@
 """Kill the demo at seeded moments, resume it each time, and compare the result with an unbroken run's.
 
-    python -m benchmarks.crashes [--kills 20] [--seed 0]
+    python -m benchmarks.crashes [--kills 20] [--seed 0] [--unbroken FOLDER]
 
 It exits with 1 if the table or any model's weights differ by a byte.
 """
@@ -12,10 +12,11 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import time
 from pathlib import Path
 
 import psutil
+
+from mimicap.pipeline.downloads import DOWNLOADS
 
 RUN = [sys.executable, "-m", "mimicap", "run", "--config", "device=cpu", "save_every=2", "--cores", "2"]
 COMPARED = ["results/tables/demo.csv", "results/demo/demo/*/*/*/model/weights.safetensors"]
@@ -68,22 +69,20 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kills", type=int, default=20)
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--longest-wait", type=float, default=24, help="seconds before a kill, at most")
+    parser.add_argument("--unbroken", type=Path, help="a folder in which the demo has already run, on a CPU")
     options = parser.parse_args()
     moments = random.Random(options.seed)
     with tempfile.TemporaryDirectory() as scratch:
-        unbroken = Path(scratch, "unbroken")
-        unbroken.mkdir()
-        began = time.monotonic()
+        unbroken = options.unbroken or Path(tempfile.mkdtemp(dir=scratch))
         finish(unbroken)
-        seconds, expected = time.monotonic() - began, outcome(unbroken)
-        print(f"the unbroken run took {seconds:.0f} s", flush=True)
+        expected = outcome(unbroken)
 
         left = options.kills
         while left:  # a run that ends before all its kills is followed by another
             broken = Path(tempfile.mkdtemp(dir=scratch))
-            shutil.copytree(unbroken / "resources", broken / "resources")
-            # Work in flight is lost at each kill, so waits that add up to one run would not reach its last stages.
-            left -= break_a_run(broken, left, 2.8 * seconds / options.kills, moments)
+            shutil.copytree(unbroken / DOWNLOADS, broken / DOWNLOADS)
+            left -= break_a_run(broken, left, options.longest_wait, moments)
             found = outcome(broken)
             different = [str(file) for file in expected if found.get(file) != expected[file]]
             resumes = (broken / "output.log").read_text().count("resuming")
