@@ -8,6 +8,7 @@ from mimicap.pipeline.config import NAME
 from mimicap.pipeline.planning import paths
 from mimicap.pipeline.planning.calls import CALL, plain_errors, plainly, stage
 from mimicap.pipeline.planning.messages import Messages
+from mimicap.pipeline.planning.pages import PagePlan
 from mimicap.pipeline.planning.project import Project
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.planning.text import TextPlan
@@ -18,6 +19,7 @@ with plain_errors():
 text = TextPlan(project)
 video = VideoPlan(project, text)
 runs = RunPlan(project, text)
+pages = PagePlan(runs, video)
 messages = Messages(runs)
 
 # Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
@@ -38,6 +40,7 @@ rule demo:
     default_target: True
     input:
         "results/tables/demo.csv",
+        "results/reports/demo.html",
 
 
 include: "workflow/rules/downloads.smk"
@@ -46,6 +49,7 @@ include: "workflow/rules/text.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/scores.smk"
+include: "workflow/rules/pages.smk"
 include: "workflow/rules/parser.smk"
 
 

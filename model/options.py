@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
+SLOT_TOKENS = 5  # that describe each of `scaffold`'s slots
+
 
 @dataclass(frozen=True)
 class Options:
@@ -17,8 +19,8 @@ class Options:
                 raise ValueError(f"{name} must be at least 2")
             if isinstance(value, float) and value < 0:
                 raise ValueError(f"{name} must not be negative")
-        if self.dropout >= 1:
-            raise ValueError("dropout must be below 1")
+            if name.endswith("dropout") and value >= 1:
+                raise ValueError(f"{name} must be below 1")
 
 
 @dataclass(frozen=True)
@@ -58,3 +60,14 @@ class VctOptions(Options):
             raise ValueError("words_from: softmax is fed the tags, so it needs tagging")
         if self.words_from == "convcap" and self.tagging:
             raise ValueError("words_from: convcap infers no tags, so tagging must be false")
+
+
+@dataclass(frozen=True)
+class ScaffoldOptions(Options):
+    dropout: float = 0.2
+    frame_dropout: float = 0.4
+    # Search adds these to a word's log-probability, in proportion to how much the word tells of the video, to
+    # log P(the slot's tag | word), and, if the word has been said, to its rarity. Training does not use them.
+    content_bonus: float = 10.0
+    tag_bonus: float = 1.0
+    repeat_penalty: float = 3.0

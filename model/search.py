@@ -1,5 +1,7 @@
 """Beam search for any captioner, over many items at once. A beam of one is greedy search."""
 
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 from torch.nn.utils import parametrize
@@ -8,15 +10,20 @@ from mimicap.model.batch import END, PAD, START, UNKNOWN, Prompt, take
 from mimicap.model.captioner import Captioner
 
 
-@torch.inference_mode()
-def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[list[int]]:
-    """The likeliest caption found for each item, as word ids: never empty, and never with the unknown word.
+class Found(NamedTuple):
+    words: list[int]
+    score: float
 
-    Captions are ranked by their summed log-probability. That can only fall, so an item is settled, and leaves
-    the batch, once its best caption has ended.
+
+@torch.inference_mode()
+def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[Found]:
+    """The best caption found for each item, as word ids: never empty, and never with the unknown word.
+
+    A caption's score is its summed log-probability. That can only fall, so an item is settled, and leaves the
+    batch, once its best caption has ended. A model that steers may raise scores, so its beams must end together.
     """
     device = prompt.clip.device
-    captions: list[list[int]] = [[] for _ in range(len(prompt.clip))]
+    captions = [Found([], 0.0)] * len(prompt.clip)
     items = torch.arange(len(captions), device=device)
     scores = torch.zeros(len(items), 1, device=device)
     paths = torch.full((len(items), 1, 1), START, device=device)  # [items, beams, words so far]
@@ -25,15 +32,16 @@ def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[
         for position in range(max_words):
             last = paths[..., -1]
             log_probs, state = model.step(context, state, last, position)
-            scores, parents, words = _best_extensions(scores, log_probs, last, beam)
+            scores, parents, words = _best_extensions(scores, model.steer(context, log_probs, paths), last, beam)
             rows = torch.arange(len(items), device=device)[:, None]
             paths = torch.cat([paths[rows, parents], words[..., None]], -1)
             state = tuple(part[rows, parents] for part in state)
 
             settled = (words[:, 0] == END) | (position == max_words - 1)
             if settled.any():
-                for item, path in zip(items[settled].tolist(), paths[settled, 0, 1:].tolist(), strict=True):
-                    captions[item] = [word for word in path if word != END]
+                best = items[settled], paths[settled, 0, 1:], scores[settled, 0]
+                for item, path, score in zip(*(part.tolist() for part in best), strict=True):
+                    captions[item] = Found([word for word in path if word != END], score)
                 if settled.all():
                     break
                 rest = (~settled).nonzero().squeeze(1)

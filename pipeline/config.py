@@ -15,13 +15,13 @@ from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.limits import MAX_WORDS
 from mimicap.pipeline.readers.yaml_file import read_yaml
 from mimicap.pipeline.settings import Settings
-from mimicap.pipeline.training.settings import FeatureSet, Network, Training
+from mimicap.pipeline.training.settings import FamilyName, FeatureSet, Network, Training
 from mimicap.pipeline.video.settings import Backbone
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"
 OWN_FILE = Path("mimicap.yaml")
 NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
-RESERVED = re.compile(r"tables|logs|parser|(smcg|vct)-\d")  # other things under results/
+RESERVED = re.compile(r"tables|reports|logs|parser|(smcg|vct)-\d")  # other things under results/
 
 
 def _as_list(value: Any) -> Any:
@@ -50,6 +50,13 @@ class Exemplars(Settings):
         return self
 
 
+class Study(Settings):
+    methods: Names = Field(default=["caption", "exemplar", "smcg-all-rec"])
+    samples: PositiveInt = 300
+    seed: NonNegativeInt = 0
+    grades: Text = "grades/{dataset}"
+
+
 class Dataset(Settings):
     videos: Text | None = None
     annotations: Text | None = None
@@ -58,8 +65,8 @@ class Dataset(Settings):
     shards: Annotated[int, Field(ge=1, le=512)] = 16
     frames: PositiveInt = 30
     max_missing: Annotated[float, Field(ge=0, le=1)] = 0.0
-    methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec"])
-    features: dict[Literal["smcg", "vct"], Name] = Field(default={})
+    methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec", "scaffold"])
+    features: dict[FamilyName, Name] = Field(default={})
 
 
 class Family(Settings):
@@ -72,7 +79,7 @@ class Family(Settings):
 
 
 class MethodChanges(Settings):
-    family: Literal["exemplar", "smcg", "vct"]
+    family: Literal["exemplar"] | FamilyName
     beam: PositiveInt | None = None
     model: dict[str, Any] = Field(default={})
     training: dict[str, Any] = Field(default={})
@@ -81,10 +88,15 @@ class MethodChanges(Settings):
 class Method(Settings):
     """A row of the table. The `exemplar` baseline has no network."""
 
-    family: Literal["smcg", "vct"]
+    family: FamilyName
     network: Network | None
     training: Training
     beam: PositiveInt
+
+    @property
+    def has_exemplars(self) -> bool:
+        """Whether it is scored with them. `caption` is, though it does not read them."""
+        return self.family != "vct"
 
 
 class Config(Settings):
@@ -100,14 +112,18 @@ class Config(Settings):
     parser: Text
     tagger: Literal["nltk", "parser"]
     vectors: Text
+    fluency: Text | None = None
+    fluency_clips: PositiveInt | None = None
     exemplars: Exemplars
     demo: Demo = Demo()
+    study: Study = Study()
     datasets: dict[Name, Dataset]
     backbones: dict[Name, Backbone]
     feature_sets: dict[Name, FeatureSet]
     method_settings: dict[Name, MethodChanges]
     smcg: Family
     vct: Family
+    scaffold: Family
 
     def method(self, name: str) -> Method:
         changes = self.method_settings[name]
@@ -160,11 +176,15 @@ def _check_references(config: Config) -> None:
             config.method(name)
         except ValidationError as error:
             raise MimicapError(f"in the method `{name}`, {_explain(error)}") from None
-    for methods in config.methods or [], *(dataset.methods for dataset in config.datasets.values()):
+    for methods in (
+        config.methods or [],
+        config.study.methods,
+        *(dataset.methods for dataset in config.datasets.values()),
+    ):
         for name in [] if methods == ["all"] else methods:
             check_name("method", name, config.method_settings)
     chosen = [name for dataset in config.datasets.values() for name in dataset.features.values()]
-    for name in *(config.features or []), config.smcg.features, config.vct.features, *chosen:
+    for name in *(config.features or []), config.smcg.features, config.vct.features, config.scaffold.features, *chosen:
         check_name("feature set", name, config.feature_sets)
     for features in config.feature_sets.values():
         for name in features.frames, features.motion_backbone or features.frames:

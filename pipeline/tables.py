@@ -115,29 +115,39 @@ COVERAGE = _table("coverage", split=TEXT, clips=COUNT, missing=COUNT)
 # Where each clip lies in a pack. `status` is ok, partial, failed or missing; the last two have no rows.
 PACKED = _table("packed", clip_id=TEXT, split=TEXT, status=TEXT, reason=TEXT, first=pa.int64(), rows=COUNT)
 
+# A WebP strip of a few frames of a clip, side by side, for reports.
+PREVIEWS = _table("previews", clip_id=TEXT, image=pa.binary())
+
 HISTORY = _table("history", epoch=COUNT, step=pa.int64(), name=TEXT, value=REAL)
 # `exemplar` is null for a method that is scored without exemplars. `tags` and `mixture` (object, motion,
-# property, context) have an entry a word, and are null for a method that has none.
+# property, context) have an entry a word, and are null for a method that has none. `suitability` ranks a clip's
+# exemplars: it is the search's score a word, and null for a method that does not read them.
 PREDICTIONS = _table(
     "predictions",
     clip_id=TEXT,
     number=COUNT,
     exemplar=TEXT,
     caption=TEXT,
+    suitability=REAL,
     tags=pa.list_(TEXT),
     mixture=pa.list_(pa.list_(pa.float32())),
 )
 
+# A language model's negative log-likelihood of each caption that it read, and that caption's length in its tokens.
+FLUENCY = _table("fluency", clip_id=TEXT, number=COUNT, nats=REAL, tokens=COUNT)
+# Which method wrote each caption of a human study's page. Methods that wrote the same words share a `letter`.
+STUDY_KEY = _table("study_key", sample=COUNT, letter=TEXT, method=TEXT, clip_id=TEXT, exemplar=TEXT, caption=TEXT)
 # The word vectors that COS needs. The metadata's `source` names the file that they came from.
 VECTORS = _table("vectors", word=TEXT, vector=pa.list_(pa.float32()))
 # One row a prediction. A score is null where it does not apply; a clip's `lsa` and `self_cider` are on its
-# first row. BLEU, METEOR and tagging accuracy of many rows come from summed `*_statistics`, not from a mean.
+# first row. A metric that has `*_statistics` is, over many rows, worked from their sum, and is not a mean.
 SCORES = _table(
     "scores",
     clip_id=TEXT,
     number=COUNT,
     exemplar=TEXT,
     caption=TEXT,
+    suitability=REAL,
     **dict.fromkeys(METRICS, REAL),
     **{metric.statistics: pa.list_(REAL) for metric in METRICS.values() if metric.statistics},
 )

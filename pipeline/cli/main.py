@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mimicap.pipeline.cli import extract, parse, run, score
+from mimicap.pipeline.cli import caption, doctor, extract, parse, run, score, sql
 from mimicap.pipeline.errors import MimicapError
 
 app = typer.Typer(
@@ -14,10 +14,13 @@ app = typer.Typer(
     add_completion=False,
     pretty_exceptions_enable=False,
 )
+app.command()(caption.caption)
 app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 app.command()(extract.extract)
 app.command()(parse.parse)
 app.command()(score.score)
+app.command()(sql.sql)
+app.command(context_settings={"allow_extra_args": True})(doctor.doctor)
 
 
 def main() -> None:

@@ -37,6 +37,11 @@ def hold_out(videos: Collection[str], shares: Mapping[str, float], seed: int) ->
     return {video: split for split, chosen in members.items() for video in chosen}
 
 
+def sample_of(clips: Collection[str], most: int | None) -> list[str]:
+    """At most `most` of them. Which ones depends only on their ids, so each stage and method takes the same."""
+    return sorted(set(clips), key=lambda clip: _point(f"sample/{clip}", 0))[:most]
+
+
 def _point(video: str, seed: int) -> float:
     """A number from 0 to 1 that is the same on every machine."""
     return int.from_bytes(hashlib.sha256(f"{seed}/{video}".encode()).digest()[:8]) / 2**64

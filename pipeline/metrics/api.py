@@ -21,6 +21,7 @@ _NEEDS = {
     **dict.fromkeys(sorted(TREE_METRICS), "an `exemplar` field in the predictions"),
     "cos": "word vectors, such as a GloVe file, given as `vectors`",
     **dict.fromkeys(("lsa", "self_cider"), "two or more predictions for a clip"),
+    "fluency": "a language model, which only the workflow runs",
     "tag_accuracy": "the tags of a VCT model, which only the workflow has",
 }
 

@@ -26,6 +26,7 @@ METRICS = {
     "meteor": Metric("METEOR", statistics="meteor_statistics"),
     "rouge_l": Metric("ROUGE-L"),
     "cider": Metric("CIDEr"),
+    "fluency": Metric("Perplexity", decimals=0, lower_is_better=True, statistics="fluency_statistics"),
     "lsa": Metric("LSA", decimals=3),
     "self_cider": Metric("Self-CIDEr", decimals=3),
     "tag_accuracy": Metric("Tags", decimals=1, statistics="tag_statistics"),

@@ -30,6 +30,7 @@ def _ratio(statistics: np.ndarray) -> np.ndarray:
 POOLED: dict[str, Callable[[np.ndarray], np.ndarray]] = {
     **{f"bleu{n}": partial(bleu, n=n) for n in range(1, MAX_ORDER + 1)},
     "meteor": meteor,
+    "fluency": lambda statistics: np.exp(_ratio(statistics)),
     "tag_accuracy": lambda statistics: 100 * _ratio(statistics),
 }
 
@@ -55,7 +56,7 @@ class Runs:
     """One method's per-item tables, one a seed. Its score is the mean of theirs."""
 
     def __init__(self, tables: Sequence[pa.Table]) -> None:
-        self._tables = tables
+        self.tables = tables
         self._scores: dict[frozenset[str], dict[str, np.ndarray]] = {}
         self.clips = frozenset.intersection(*(frozenset(table["clip_id"].to_pylist()) for table in tables))
 
@@ -87,7 +88,7 @@ class Runs:
     def scores(self, clips: frozenset[str]) -> dict[str, np.ndarray]:
         """For each metric, a row a run: its score on `clips`, then on each resample of them."""
         if clips not in self._scores:
-            runs = [_resample(_clip_sums(table, sorted(clips)), len(clips)) for table in self._tables]
+            runs = [_resample(_clip_sums(table, sorted(clips)), len(clips)) for table in self.tables]
             shared = [name for name in METRICS if all(name in run for run in runs)]
             self._scores[clips] = {name: np.stack([run[name] for run in runs]) for name in shared}
         return self._scores[clips]
@@ -113,6 +114,8 @@ def _clip_sums(table: pa.Table, clips: list[str]) -> dict[str, np.ndarray]:
     clip_of = np.array([number.get(clip, -1) for clip in table["clip_id"].to_pylist()])
     sums = {}
     for name, metric in METRICS.items():
+        if name not in table.column_names:  # the table is older than the metric
+            continue
         kept = (clip_of >= 0) & table[name].is_valid().to_numpy()
         if not kept.any():
             continue

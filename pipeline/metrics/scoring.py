@@ -37,14 +37,15 @@ class Item(NamedTuple):
     exemplar: str | None
     caption: str
     tags: Sequence[str] | None = None
+    suitability: float | None = None
 
 
 @dataclass(frozen=True)
 class Lookup:
-    """What a named tool says of each word or normalised sentence: its vector, its tree or its tags."""
+    """What a named tool says of each word, normalised sentence or item: its vector, tree, tags or surprisal."""
 
     name: str
-    entries: Mapping[str, Any]
+    entries: Mapping[Any, Any]
 
 
 @dataclass
@@ -63,6 +64,7 @@ def score_items(
     parser: Lookup | None = None,
     vectors: Lookup | None = None,
     tagger: Lookup | None = None,
+    language_model: Lookup | None = None,
 ) -> Scored:
     """Score `items`, whose clips must all be in `references`. A metric without its lookup stays empty."""
     clips = {item.clip_id for item in items}
@@ -91,6 +93,10 @@ def score_items(
     if "tag_accuracy" in metrics and tagger:
         columns |= _tag_scores(items, tagger, notes)
         signature["tagger"] = tagger.name
+    if "fluency" in metrics and language_model:
+        read = [language_model.entries.get((item.clip_id, item.number), (0, 0)) for item in items]
+        columns["fluency_statistics"] = np.array(read, float)
+        signature["lm"] = language_model.name
     signature["mimicap"] = __version__
     signed = "|".join(f"{key}:{value}" for key, value in signature.items())
     return Scored(_table(items, columns, metrics), signed, notes)

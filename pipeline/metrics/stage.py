@@ -22,6 +22,7 @@ def score_run(
     prediction_tokens: Path,
     vectors: Path,
     scores: Path,
+    fluency: Path | None = None,
 ) -> None:
     """Write a `tables.SCORES` file. Its metadata is the run's, with coverage, a signature and notes."""
     about = tables.PREDICTIONS.about(predictions)
@@ -46,6 +47,7 @@ def score_run(
         vectors=Lookup(*read_selected(vectors)),
         parser=_trees(exemplar_parses, prediction_parses) if any(item.exemplar for item in items) else None,
         tagger=_tags(prediction_tokens) if any(item.tags for item in items) else None,
+        language_model=_surprisals(fluency) if fluency else None,
     )
     for note in scored.notes:
         log.warning(note)
@@ -75,3 +77,9 @@ def _tags(tokens: Path) -> Lookup:
     for row in tables.TOKENS.read(tokens).sort_by("position").to_pylist():
         tags[row["text"]].append(coarse_tag(row["word"], row["tag"]))
     return Lookup(tables.TOKENS.about(tokens)["tagger"], tags)
+
+
+def _surprisals(fluency: Path) -> Lookup:
+    rows = tables.FLUENCY.read(fluency).to_pylist()
+    entries = {(row["clip_id"], row["number"]): (row["nats"], row["tokens"]) for row in rows}
+    return Lookup(tables.FLUENCY.about(fluency)["language_model"], entries)

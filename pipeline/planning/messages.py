@@ -7,7 +7,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from mimicap.pipeline import tables
+from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.metrics.meteor import meteor_problem
+from mimicap.pipeline.planning import paths
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.report.terminal import render
 
@@ -25,6 +27,7 @@ class Messages:
             print(f"warning: {problem}", file=sys.stderr)
 
     def on_success(self) -> None:
+        _refresh_catalogue()
         for name, scores in self.runs.tables.items():
             table = Path("results/tables", f"{name}.csv")
             if table.exists():
@@ -32,10 +35,21 @@ class Messages:
 
     def on_error(self) -> None:
         """Snakemake's own report of a failed job would scroll the cause out of sight."""
+        _refresh_catalogue()
         for log in sorted(LOGS.rglob("*.log")):
             if log.stat().st_mtime >= self.began:
                 for cause in re.findall(r"^\S+ \S+ (error: .*)", log.read_text(errors="replace"), re.MULTILINE):
                     print(f"\n{cause}\n(from {log})", file=sys.stderr)
+
+
+def _refresh_catalogue() -> None:
+    """After every run, even a failed one, since which views have files depends on how far it got."""
+    from mimicap.pipeline.query.views import write_catalogue  # DuckDB would slow every dry run
+
+    try:
+        write_catalogue()
+    except MimicapError as error:
+        print(f"warning: {paths.CATALOGUE} was not rewritten. {error}", file=sys.stderr)
 
 
 def _samples(scores: list[str]) -> str:

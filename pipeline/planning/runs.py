@@ -11,6 +11,9 @@ from mimicap.pipeline.planning.text import TextPlan
 from mimicap.pipeline.report.papers import PAPER_TABLES
 from mimicap.pipeline.training.settings import FeatureSet, Viewing
 
+# The wildcards of one run's paths, and a split.
+Run = dict[str, str]
+
 
 @dataclass(frozen=True)
 class RunPlan:
@@ -49,7 +52,7 @@ class RunPlan:
         method, files = self._method(wildcards), self._packs(wildcards)
         if method.network:
             files["model"] = self._path(paths.MODEL, wildcards)
-        if method.family == "smcg":
+        if method.has_exemplars:
             files["exemplars"] = self._path(paths.EXEMPLARS, wildcards)
             files["parses"] = self._path(paths.EXEMPLAR_PARSES, wildcards)
         return files
@@ -62,22 +65,19 @@ class RunPlan:
         """Only a family that is scored with exemplars needs the corpus."""
         method = self._method(wildcards)
         vectors = paths.VECTORS if method.network else paths.VECTORS.replace("{vectors}", "{vectors}-exemplars")
-        parses = paths.EXEMPLAR_PARSES if method.family == "smcg" else paths.PREDICTION_PARSES
-        return {"vectors": self._path(vectors, wildcards), "exemplar_parses": self._path(parses, wildcards)}
+        parses = paths.EXEMPLAR_PARSES if method.has_exemplars else paths.PREDICTION_PARSES
+        patterns = {"vectors": vectors, "exemplar_parses": parses}
+        if self.project.config.fluency:
+            patterns["fluency"] = paths.FLUENCY
+        return {name: self._path(pattern, wildcards) for name, pattern in patterns.items()}
 
     def table_inputs(self, wildcards: Wildcards) -> Files:
-        dataset, config = wildcards.dataset, self.project.config_for(wildcards)
-        split = "val" if wildcards.suffix else "test"
-        rows = [(m, f) for m in config.methods_of(dataset) for f in config.features_of(dataset, m)]
-        scores = [file for method, features in rows for file in self._scores(dataset, method, features, split)]
-        self.tables[dataset + wildcards.suffix] = scores
+        runs = self.of_dataset(wildcards.dataset, "val" if wildcards.suffix else "test")
+        self.tables[wildcards.dataset + wildcards.suffix] = scores = [paths.SCORES.format(**run) for run in runs]
         return {"scores": list(scores)}
 
     def table_checks(self, wildcards: Wildcards) -> list[str]:
-        dataset, config = wildcards.dataset, self.project.config_for(wildcards)
-        return self._coverage(
-            [(dataset, f) for m in config.methods_of(dataset) for f in config.features_of(dataset, m)]
-        )
+        return self._coverage(self.of_dataset(wildcards.dataset, "test"))
 
     def table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {
@@ -86,37 +86,38 @@ class RunPlan:
         }
 
     def paper_table_inputs(self, wildcards: Wildcards) -> Files:
-        self.tables[wildcards.name] = scores = [file for _, file in self._paper_runs(wildcards.name)]
+        self.tables[wildcards.name] = scores = [paths.SCORES.format(**run) for run in self._of_paper(wildcards.name)]
         return {"scores": list(scores)}
 
     def paper_table_checks(self, wildcards: Wildcards) -> list[str]:
-        return self._coverage([(row.dataset, row.features) for row in PAPER_TABLES[wildcards.name]])
+        return self._coverage(self._of_paper(wildcards.name))
 
     def paper_table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
-        return {
-            "name": wildcards.name,
-            "datasets": [dataset for dataset, _ in self._paper_runs(wildcards.name)],
-        }
+        return {"name": wildcards.name, "datasets": [run["dataset"] for run in self._of_paper(wildcards.name)]}
 
-    def _paper_runs(self, name: str) -> list[tuple[str, str]]:
-        rows = PAPER_TABLES[name]
-        return [(r.dataset, file) for r in rows for file in self._scores(r.dataset, r.method, r.features, "test")]
-
-    def _scores(self, dataset: str, method: str, features: str, split: str) -> list[str]:
+    def of_dataset(self, dataset: str, split: str) -> list[Run]:
         config = self.project.config_of(dataset)
-        names = {
-            "dataset": dataset,
-            "preset": config.preset,
-            "features": features,
-            "method": method,
-            "split": split,
-        }
-        seeds = dict.fromkeys(config.seeds) if config.method(method).network else [0]
-        return [paths.SCORES.format(**names, seed=seed) for seed in seeds]
+        rows = [
+            (method, features)
+            for method in config.methods_of(dataset)
+            for features in config.features_of(dataset, method)
+        ]
+        return [run for row in rows for run in self.of_method(dataset, *row, split)]
 
-    def _coverage(self, used: list[tuple[str, str]]) -> list[str]:
+    def of_method(self, dataset: str, method: str, features: str, split: str) -> list[Run]:
+        config = self.project.config_of(dataset)
+        names = {"dataset": dataset, "preset": config.preset, "features": features, "method": method, "split": split}
+        seeds = dict.fromkeys(config.seeds) if config.method(method).network else [0]
+        return [names | {"seed": str(seed)} for seed in seeds]
+
+    def _of_paper(self, name: str) -> list[Run]:
+        return [
+            run for row in PAPER_TABLES[name] for run in self.of_method(row.dataset, row.method, row.features, "test")
+        ]
+
+    def _coverage(self, runs: list[Run]) -> list[str]:
         sets = self.project.config.feature_sets
-        return sorted({paths.COVERAGE.format(dataset=dataset, backbone=sets[name].frames) for dataset, name in used})
+        return sorted({paths.COVERAGE.format(**run, backbone=sets[run["features"]].frames) for run in runs})
 
     def _method(self, wildcards: Wildcards) -> Method:
         config = self.project.config_for(wildcards)

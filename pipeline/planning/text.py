@@ -1,6 +1,7 @@
 """Inputs and settings of the rules that read annotations and exemplars, and parse them."""
 
 import functools
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,7 @@ from mimicap.pipeline.datasets.annotations import annotation_files
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.planning import paths
 from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
+from mimicap.pipeline.text.language_model import SMALL_MODEL
 from mimicap.pipeline.text.parser_folder import BUNDLED, parser_name
 
 _parser_name = functools.cache(parser_name)
@@ -90,6 +92,23 @@ class TextPlan:
             case "glove":
                 return files | {"source": self._own_glove() or paths.GLOVE}
         return files | {"source": str(self.project.locate(self.project.config.vectors, "vectors"))}
+
+    def language_model(self, wildcards: Wildcards) -> Files:
+        """`fluency` is a folder, or else a model's name on the hub."""
+        name = self.project.config.fluency
+        if not name:
+            raise MimicapError(f"no language model is set. Add `--config fluency={SMALL_MODEL}`.")
+        hub = re.fullmatch(r"(?P<owner>\w[\w.-]*)/(?P<model>\w[\w.-]*)", name)
+        if hub and not Path(name).exists() and not self.project.in_data(name).exists():
+            return {"language_model": paths.LANGUAGE_MODEL.format(**hub.groupdict())}
+        return {"language_model": str(self.project.locate(name, "fluency"))}
+
+    def language_model_name(self, wildcards: Wildcards) -> dict[str, str]:
+        return {"name": f"{wildcards.owner}/{wildcards.model}"}
+
+    def fluency_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        config = self.project.config_for(wildcards)
+        return {"name": Path(config.fluency or "").name, "clips": config.fluency_clips}
 
     def labels(self, config: Config) -> dict[str, str]:
         """What paths call the config's parser, tagger and word vectors."""

@@ -38,6 +38,9 @@ class VideoPlan:
         name, imported = wildcards.dataset, self.backbone(wildcards).path
         if imported:
             return self.project.locate(imported.replace("{dataset}", name), "the backbone's path")
+        return self.folder(name)
+
+    def folder(self, name: str) -> Path:
         if name == DEMO:
             return Path(paths.DEMO_VIDEOS)
         videos = self.project.dataset(name).videos or self.project.in_data(name, "videos")
@@ -74,12 +77,14 @@ class VideoPlan:
         return self.fingerprints(wildcards)[int(wildcards.shard)]
 
     def fingerprints(self, wildcards: Wildcards) -> list[str]:
-        shards, source = self.project.dataset(wildcards.dataset).shards, self.source(wildcards)
+        return self.fingerprints_of(wildcards.dataset, self.source(wildcards), bool(self.backbone(wildcards).path))
+
+    def fingerprints_of(self, dataset: str, source: Path, imported: bool = False) -> list[str]:
+        shards = self.project.dataset(dataset).shards
         if source == Path(paths.DEMO_VIDEOS):  # they may not exist yet, and are an input in any case
             return [""] * shards
-        if (key := (wildcards.dataset, source)) not in self._fingerprints:
-            of = imported_fingerprints if self.backbone(wildcards).path else fingerprints
-            self._fingerprints[key] = of(source, shards)
+        if (key := (dataset, source)) not in self._fingerprints:
+            self._fingerprints[key] = (imported_fingerprints if imported else fingerprints)(source, shards)
         return self._fingerprints[key]
 
     def names(self, imported: bool) -> str:

@@ -3,13 +3,19 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from mimicap.pipeline.metrics.catalogue import METRICS
+from mimicap.pipeline.metrics.catalogue import METRICS, SHOWN
 from mimicap.pipeline.metrics.estimates import Estimate
 from mimicap.pipeline.report.formats import Sheet
-from mimicap.pipeline.report.papers import DATASETS, PRESET, PaperRow
+from mimicap.pipeline.report.papers import DATASETS, PRESET, PaperRow, nearest_row
 from mimicap.pipeline.report.results import Result
 
 Pair = tuple[Result, PaperRow | None]
+
+
+def dataset_sheet(label: str, results: Sequence[Result]) -> Sheet:
+    """One dataset's rows, with every score that any of them has."""
+    pairs = [(ours, nearest_row(ours.dataset, ours.method, ours.features)) for ours in results]
+    return lay_out(label, pairs, [name for name in SHOWN if any(name in ours.estimates for ours in results)])
 
 
 def lay_out(title: str, pairs: Sequence[Pair], metrics: Sequence[str]) -> Sheet:

@@ -6,25 +6,32 @@ from pathlib import Path
 
 from mimicap.pipeline.atomic import write_text
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.metrics.catalogue import SHOWN
 from mimicap.pipeline.metrics.estimates import Difference
 from mimicap.pipeline.report.formats import Sheet, as_csv, as_latex, as_markdown
-from mimicap.pipeline.report.papers import DATASETS, PAPER_TABLES, nearest_row
+from mimicap.pipeline.report.papers import DATASETS, PAPER_TABLES
+from mimicap.pipeline.report.ranking import ranking_csv
 from mimicap.pipeline.report.results import Result, gather
-from mimicap.pipeline.report.sheets import lay_out
+from mimicap.pipeline.report.sheets import dataset_sheet, lay_out
 
 COMPARISON_COLUMNS = ("method", "features", "other_method", "other_features", "metric", *Difference._fields)
 
 
 def write_tables(
-    scores: list[Path], dataset: str, label: str, csv: Path, markdown: Path, latex: Path, comparisons: Path
+    scores: list[Path],
+    dataset: str,
+    label: str,
+    csv: Path,
+    markdown: Path,
+    latex: Path,
+    comparisons: Path,
+    ranking: Path | None = None,
 ) -> None:
     """A row for each method and feature set. `label` is what to call the data, such as `MSR-VTT`."""
     results = gather(scores, [dataset] * len(scores))
-    pairs = [(ours, nearest_row(dataset, ours.method, ours.features)) for ours in results]
-    metrics = [name for name in SHOWN if any(name in ours.estimates for ours in results)]
     write_text(comparisons, _comparisons(results))
-    _write([ours.columns() for ours in results], lay_out(label, pairs, metrics), csv, markdown, latex)
+    if ranking:
+        write_text(ranking, ranking_csv(results))
+    _write([ours.columns() for ours in results], dataset_sheet(label, results), csv, markdown, latex)
 
 
 def write_paper_table(

@@ -6,12 +6,13 @@ from mimicap.pipeline import downloads
 from mimicap.pipeline.atomic import atomic
 from mimicap.pipeline.errors import MimicapError
 
+GLOVE = "stanfordnlp/glove"
 WORD_TABLE = "sentence-transformers/all-MiniLM-L6-v2"
 WORD_TABLE_FILES = ("vocab.txt", "model.safetensors")
 
 
 def fetch_glove(file: Path) -> None:
-    downloads.from_hub("stanfordnlp/glove", "glove.840B.300d.zip", file, "Or set `vectors: hub`.")
+    downloads.from_hub(GLOVE, "glove.840B.300d.zip", file, "Or set `vectors: hub`.")
 
 
 def fetch_word_table(folder: Path) -> None:

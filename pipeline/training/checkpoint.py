@@ -10,6 +10,7 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from mimicap.model.captioner import Captioner
+from mimicap.model.scaffold.filler import Scaffold
 from mimicap.model.smcg.generator import Smcg
 from mimicap.model.vct.translator import Vct
 from mimicap.pipeline.atomic import atomic
@@ -36,6 +37,8 @@ class Blueprint(Settings):
         widths = {kind: recipe["shape"][-1] for kind, recipe in self.recipes.items()}
         if self.network.family == "smcg":
             return Smcg(self.network.model, widths, len(self.words), len(self.syntax_tokens))
+        if self.network.family == "scaffold":
+            return Scaffold(self.network.model, widths, len(self.words), len(self.syntax_tokens))
         return Vct(self.network.model, widths, len(self.words), GROUP_OF_TAG, self.viewing.motion_lstm)
 
     def check_recipes(self, recipes: Mapping[str, Mapping[str, Any]], folder: Path) -> None:

@@ -63,6 +63,14 @@ def choose_rows(times: np.ndarray, start: float | None, end: float | None, most:
     return inside
 
 
+def summarise(
+    times: np.ndarray, vectors: np.ndarray, rows: int | None, start: float | None = None, end: float | None = None
+) -> np.ndarray:
+    """At most `rows` of the vectors in a time range, or with None their mean."""
+    chosen = vectors[choose_rows(times, start, end, rows)]
+    return chosen if rows else chosen.mean(0, dtype=np.float32, keepdims=True).astype(np.float16)
+
+
 def _vectors_of(
     clip: Clip, video: Clip, times: np.ndarray, vectors: np.ndarray, recipe: dict[str, Any], rows: int | None
 ) -> np.ndarray:
@@ -78,8 +86,7 @@ def _vectors_of(
         # The nearest row would show another part of the video, with nothing to say so.
         clip.update(status="failed", reason=f"it starts at {start:g} s, and the video ends at {video['duration']:g} s")
         return vectors[:0]
-    chosen = vectors[choose_rows(times, start, end, rows)]
-    return chosen if rows else chosen.mean(0, dtype=np.float32, keepdims=True).astype(np.float16)
+    return summarise(times, vectors, rows, start, end)
 
 
 def _common_recipe(features: list[Path]) -> dict[str, Any]:

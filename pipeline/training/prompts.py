@@ -1,23 +1,23 @@
 """Clips, each with a form to describe it in, and the captions that a model gives them."""
 
 from collections.abc import Callable, Mapping, Sequence
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from mimicap.model.batch import END, PAD, Batch, Nest, Prompt, Tokens, map_tensors
+from mimicap.model.batch import END, PAD, Batch, Nest, Padded, Prompt, Tokens, map_tensors
 from mimicap.model.captioner import Captioner
 from mimicap.model.search import search
 from mimicap.pipeline.progress import progress
+from mimicap.pipeline.text.slots import slot_tokens
 from mimicap.pipeline.text.tagset import TAGS
 from mimicap.pipeline.text.trees import syntax_tokens, tags_of
 from mimicap.pipeline.training.checkpoint import Blueprint
-from mimicap.pipeline.training.pack import Pack
 from mimicap.pipeline.training.vocabulary import Encoded
 
-SYNTAX_READERS: dict[str, Callable[[str], list[str]]] = {"tree": syntax_tokens, "tags": tags_of}
+SYNTAX_READERS: dict[str, Callable[[str], list[str]]] = {"tree": syntax_tokens, "tags": tags_of, "slots": slot_tokens}
 # Beams in one batch of search: a CPU does best while they fit its cache.
 BEAMS_AT_ONCE = {"cpu": 256, "cuda": 4096}
 # A caption may run this far past its exemplar, whose length is at most its number of tags.
@@ -25,11 +25,17 @@ SPARE_WORDS = 10
 MAX_FREE_WORDS = 32
 
 
+class Clips(Protocol):
+    """Where features come from: a pack, or a video that has just been read."""
+
+    def gather(self, clip_ids: Sequence[str]) -> Padded: ...
+
+
 class Prompts:
     """Item i is the clip `clip_ids[i]`, in the form of `trees[i]` if the network reads syntax."""
 
     def __init__(
-        self, blueprint: Blueprint, packs: Mapping[str, Pack], clip_ids: Sequence[str], trees: Sequence[str]
+        self, blueprint: Blueprint, packs: Mapping[str, Clips], clip_ids: Sequence[str], trees: Sequence[str]
     ) -> None:
         self.packs = packs
         self.clip_names, self.clips = np.unique(np.array(clip_ids, object), return_inverse=True)
@@ -61,7 +67,7 @@ def to_device(nest: Nest, device: torch.device) -> Nest:
 
 
 def describe(model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int) -> list[dict[str, Any]]:
-    """For each item its `caption`, and from VCT its words' `tags` and `mixture` weights."""
+    """For each item its `caption` and `suitability`, and from VCT its words' `tags` and `mixture` weights."""
     device = next(model.parameters()).device
     # Local maps are up to a megabyte an item, and there is no syntax to make many items of one clip.
     size = max(BEAMS_AT_ONCE.get(device.type, 256) // beam, 1) if prompts.syntax else 64
@@ -69,13 +75,16 @@ def describe(model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int
     batches = prompts.search_order(size)
     for rows in progress(batches, "batches captioned", len(batches)):
         prompt = to_device(prompts.batch(rows), device)
-        captions = search(model, prompt, beam, prompts.max_words)
+        found = search(model, prompt, beam, prompts.max_words)
+        captions = [caption.words for caption in found]
         with torch.inference_mode():
             said = model.explain(Batch(prompt, to_device(Tokens.of(_padded(captions)), device)))
         notes = {name: values.tolist() for name, values in said.items()}
         for at, (row, words) in enumerate(zip(rows, captions, strict=True)):
             result = results[row]
             result["caption"] = " ".join(blueprint.words[word] for word in words)
+            if prompts.syntax:
+                result["suitability"] = found[at].score / len(words)
             if "tags" in notes:
                 result["tags"] = [TAGS[tag] for tag in notes["tags"][at][: len(words)]]
             if "mixture" in notes:

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field, PositiveFloat, PositiveInt
 
-from mimicap.model.options import SmcgOptions, VctOptions
+from mimicap.model.options import ScaffoldOptions, SmcgOptions, VctOptions
 from mimicap.pipeline.settings import Settings
 from mimicap.pipeline.video.settings import Backbone
 
@@ -80,4 +80,21 @@ class VctNetwork(Settings):
         return packs
 
 
-Network = Annotated[SmcgNetwork | VctNetwork, Field(discriminator="family")]
+class ScaffoldNetwork(Settings):
+    family: Literal["scaffold"]
+    model: ScaffoldOptions = ScaffoldOptions()
+
+    @property
+    def syntax(self) -> Literal["slots"]:
+        return "slots"
+
+    @property
+    def learns_tags(self) -> bool:
+        return False
+
+    def packs(self, features: FeatureSet) -> dict[str, str]:
+        return {"frames": features.frames}
+
+
+FamilyName = Literal["smcg", "vct", "scaffold"]
+Network = Annotated[SmcgNetwork | VctNetwork | ScaffoldNetwork, Field(discriminator="family")]

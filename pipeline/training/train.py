@@ -12,7 +12,7 @@ from mimicap.pipeline.devices import claim
 from mimicap.pipeline.downloads import sha256_of
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
-from mimicap.pipeline.training.examples import Examples, read_captions
+from mimicap.pipeline.training.examples import Caption, Examples, read_captions
 from mimicap.pipeline.training.host import tune_host
 from mimicap.pipeline.training.loop import fit
 from mimicap.pipeline.training.pack import INDEX, open_packs, usable_clips
@@ -52,7 +52,7 @@ def train(
         recipes={kind: pack.recipe for kind, pack in packs.items()},
         parser=tables.PARSES.about(parses)["parser"] if parses else None,
         words=commonest((caption.text.split() for caption in learnt), training.min_word_count),
-        syntax_tokens=commonest(SYNTAX_READERS[network.syntax](c.tree) for c in learnt) if network.syntax else [],
+        syntax_tokens=_syntax_vocabulary(network, learnt),
     )
     if blueprint.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
         raise MimicapError(
@@ -79,3 +79,11 @@ def train(
     tables.HISTORY.write(history, standing.history, {"chosen_epoch": standing.best_epoch})
     resume.path.unlink(missing_ok=True)
     log.info(f"kept epoch {standing.best_epoch}, with val_score {standing.best_score:.2f}")
+
+
+def _syntax_vocabulary(network: Network, captions: list[Caption]) -> list[str]:
+    if not network.syntax:
+        return []
+    # Exemplars will bring slots of new kinds, so the rarest are left out, to teach the unknown token.
+    fewest = 3 if network.syntax == "slots" else 1
+    return commonest((SYNTAX_READERS[network.syntax](caption.tree) for caption in captions), fewest)

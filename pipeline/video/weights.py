@@ -30,6 +30,11 @@ def weights_file(backbone: Backbone) -> str | None:
     return backbone.weights
 
 
+def origin(backbone: Backbone) -> str:
+    """Where `fetch` gets the weights. timm's are all under one name on the hub, so this need not import it."""
+    return _url(backbone) or f"https://huggingface.co/timm/{backbone.name}"
+
+
 def fetch(backbone: Backbone, weights: Path) -> None:
     """Download the backbone's weights to `weights`."""
     if url := _url(backbone):

@@ -2,6 +2,7 @@ import pytest
 import torch
 
 from mimicap.model.batch import END, Batch, Padded, Prompt, Tokens
+from mimicap.model.options import SLOT_TOKENS
 from mimicap.pipeline.config import load_config
 from mimicap.pipeline.text.tagset import TAGS
 from mimicap.pipeline.training.checkpoint import Blueprint
@@ -12,6 +13,7 @@ CONFIG = load_config(
     {
         "smcg": {"model": {**SMALL, "syntax_embedding_width": 8, "attention_width": 12, "modulation_width": 8}},
         "vct": {"model": SMALL},
+        "scaffold": {"model": {**SMALL, "frame_dropout": 0.0}},
     }
 )
 WIDTHS = {"frames": 10, "motion": 7, "local": 6}
@@ -64,7 +66,7 @@ def random_examples(count=4):
     items = [
         (
             item % len(clips),
-            ids(4, SYNTAX_TOKENS, 11 - 2 * item),
+            ids(4, SYNTAX_TOKENS, SLOT_TOKENS * (2 + item)),
             ids(4, WORDS, 2 + item),
             ids(0, 20, 2 + item),
         )

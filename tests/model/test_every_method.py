@@ -4,6 +4,7 @@ import pytest
 import torch
 
 from mimicap.model.batch import Padded, Tokens, map_tensors
+from mimicap.model.options import SLOT_TOKENS
 from mimicap.model.search import search
 from mimicap.pipeline.text.tagset import TAGS
 from mimicap.pipeline.training.loop import make_optimiser, train_step
@@ -11,19 +12,23 @@ from mimicap.pipeline.training.prompts import to_device
 from mimicap.pipeline.training.settings import Training
 
 
+def captions_of(model, prompt, beam, max_words):
+    return [found.words for found in search(model, prompt, beam, max_words)]
+
+
 def test_a_padded_batch_gives_what_its_items_give_alone(model, examples, collate, batch):
     clips, items = examples
     alone = [collate([clips[clip]], [(0, *rest)]) for clip, *rest in items]
     for name, value in model.losses(batch).items():
         torch.testing.assert_close(value, torch.stack([model.losses(one)[name] for one in alone]).mean())
-    assert search(model, batch.prompt, 3, 6) == [search(model, one.prompt, 3, 6)[0] for one in alone]
+    assert captions_of(model, batch.prompt, 3, 6) == [captions_of(model, one.prompt, 3, 6)[0] for one in alone]
 
 
 def test_what_the_padding_holds_changes_nothing(model, batch):
     video = {
         kind: Padded(values + 50.0 * ~mask[..., None], mask) for kind, (values, mask) in batch.prompt.video.items()
     }
-    wider = Tokens.of(torch.nn.functional.pad(batch.prompt.syntax.ids, (0, 3)))
+    wider = Tokens.of(torch.nn.functional.pad(batch.prompt.syntax.ids, (0, SLOT_TOKENS)))
     noisy = batch._replace(prompt=batch.prompt._replace(video=video, syntax=wider))
     torch.testing.assert_close(model.losses(noisy), model.losses(batch))
 
@@ -74,8 +79,8 @@ def tiny_task(collate):
     for clip in range(16):
         subject = clip % 4
         clips.append({k: v[subject] + 0.2 * torch.randn(3, v.shape[1], generator=generator) for k, v in looks.items()})
-        items.append((clip, [4, 5, 6], [8, 4 + subject, 9], [the, noun, verb]))
-        items.append((clip, [4, 7, 7, 6], [10, 11, 8, 4 + subject], [the, verb, the, noun]))
+        items.append((clip, [4, 5, 6] * SLOT_TOKENS, [8, 4 + subject, 9], [the, noun, verb]))
+        items.append((clip, [7, 4, 7, 6] * SLOT_TOKENS, [10, 11, 8, 4 + subject], [the, verb, the, noun]))
     return collate(clips, items), [words for _, _, words, _ in items]
 
 
@@ -87,7 +92,7 @@ def learn(model, batch):
 
 
 def assert_learnt(variant, captions, wanted):
-    if variant[0].startswith(("smcg", "concat")):
+    if variant[0].startswith(("smcg", "concat", "scaffold")):
         assert captions == wanted
     else:  # it cannot see the syntax, so either order is right
         assert all(caption in (wanted[at], wanted[at ^ 1]) for at, caption in enumerate(captions))
@@ -95,14 +100,14 @@ def assert_learnt(variant, captions, wanted):
 
 def test_it_learns_a_tiny_task(variant, build, collate):
     batch, wanted = tiny_task(collate)
-    assert_learnt(variant, search(learn(build(*variant), batch), batch.prompt, 2, 8), wanted)
+    assert_learnt(variant, captions_of(learn(build(*variant), batch), batch.prompt, 2, 8), wanted)
 
 
 @pytest.mark.cuda
 def test_it_learns_on_a_card_in_bfloat16(variant, build, collate):
     batch, wanted = tiny_task(collate)
     batch = to_device(batch, torch.device("cuda"))
-    assert_learnt(variant, search(learn(build(*variant).cuda(), batch), batch.prompt, 2, 8), wanted)
+    assert_learnt(variant, captions_of(learn(build(*variant).cuda(), batch), batch.prompt, 2, 8), wanted)
 
 
 @pytest.mark.cuda

@@ -31,7 +31,7 @@ class Trigrams(Captioner):
 
     def score(self, item, words):
         path = [START, START, *words]
-        return sum(self.tables[item, a, b, c] for a, b, c in zip(path, path[1:], path[2:], strict=False))
+        return sum(self.tables[item, a, b, c].item() for a, b, c in zip(path, path[1:], path[2:], strict=False))
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -40,7 +40,9 @@ def test_a_wide_beam_finds_the_likeliest_of_all_captions(seed):
     ended = [(*words, END) for length in (1, 2, 3) for words in itertools.product(WORDS, repeat=length)]
     every = [*ended, *itertools.product(WORDS, repeat=4)]
     best = [max(every, key=lambda words: model.score(item, words)) for item in range(6)]
-    assert search(model, model.prompt, beam=200, max_words=4) == [[w for w in words if w != END] for words in best]
+    found = search(model, model.prompt, beam=200, max_words=4)
+    assert [caption.words for caption in found] == [[w for w in words if w != END] for words in best]
+    assert [caption.score for caption in found] == pytest.approx([model.score(*pair) for pair in enumerate(best)])
 
 
 @pytest.mark.parametrize("seed", range(5))
@@ -52,4 +54,4 @@ def test_a_beam_of_one_takes_the_likeliest_word_each_time(seed):
             choices = [*WORDS, END] if words else WORDS
             words.append(max(choices, key=lambda word: model.score(item, [*words, word])))
         expected.append([word for word in words if word != END])
-    assert search(model, model.prompt, beam=1, max_words=9) == expected
+    assert [found.words for found in search(model, model.prompt, beam=1, max_words=9)] == expected

@@ -55,7 +55,7 @@ feature_sets:
   resnet18: {frames: resnet18}
   resnet18-small: {frames: resnet18-small}
 
-# A method is its family's section of the preset (`smcg` or `vct`), with these changes.
+# A method is its family's section of the preset (`smcg`, `vct` or `scaffold`), with these changes.
 method_settings:
   exemplar: {family: exemplar}
   caption: {family: smcg, model: {control: none, video_weight: 0, syntax_weight: 0}}
@@ -72,3 +72,4 @@ method_settings:
   vct-no-mixture: {family: vct, model: {words_from: softmax}}
   vct-no-tagging: {family: vct, model: {tagging: false}}
   vct-no-diversity: {family: vct, model: {diversity_weight: 0}}
+  scaffold: {family: scaffold}

@@ -61,3 +61,15 @@ rule fetch_word_table:
         **stage("text.vector_downloads.fetch_word_table", 1),
     shell:
         CALL
+
+
+rule fetch_language_model:
+    output:
+        folder=directory(paths.LANGUAGE_MODEL),
+    log:
+        "results/logs/downloads/{owner}--{model}.log",
+    localrule: True
+    params:
+        **stage("text.language_model.fetch", 1, unwatched=text.language_model_name),
+    shell:
+        CALL

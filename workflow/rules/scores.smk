@@ -44,6 +44,23 @@ rule select_vectors:
         CALL
 
 
+rule fluency:
+    input:
+        unpack(plainly(text.language_model)),
+        predictions=paths.PREDICTIONS,
+    output:
+        fluency=paths.FLUENCY,
+    log:
+        f"results/logs/{paths.RUN}/{{split}}/fluency.log",
+    threads: plainly(project.threads)
+    resources:
+        gpu=GPU,
+    params:
+        **stage("metrics.fluency.measure", 1, text.fluency_settings, project.device),
+    shell:
+        CALL
+
+
 rule score:
     input:
         unpack(plainly(runs.score_inputs)),
@@ -68,10 +85,11 @@ rule table:
         plainly(runs.table_checks),
         unpack(plainly(runs.table_inputs)),
     output:
-        csv="results/tables/{dataset}{suffix}.csv",
+        csv=report("results/tables/{dataset}{suffix}.csv", category="{dataset}", labels={"item": "table{suffix}"}),
         markdown="results/tables/{dataset}{suffix}.md",
         latex="results/tables/{dataset}{suffix}.tex",
-        comparisons="results/tables/{dataset}{suffix}.comparisons.csv",
+        comparisons=report("results/tables/{dataset}{suffix}.comparisons.csv", category="{dataset}", labels={"item": "paired tests{suffix}"}),
+        ranking="results/tables/{dataset}{suffix}.ranking.csv",
     log:
         "results/logs/tables/{dataset}{suffix}.log",
     wildcard_constraints:
@@ -87,7 +105,7 @@ rule paper_table:
         plainly(runs.paper_table_checks),
         unpack(plainly(runs.paper_table_inputs)),
     output:
-        csv="results/tables/{name}.csv",
+        csv=report("results/tables/{name}.csv", category="papers", labels={"item": "{name}"}),
         markdown="results/tables/{name}.md",
         latex="results/tables/{name}.tex",
     log:

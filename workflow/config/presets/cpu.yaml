@@ -3,6 +3,7 @@
 parser: bundled
 tagger: parser
 vectors: auto
+fluency_clips: 200 # a language model is slow on a CPU
 threads: 1 # two jobs of one thread do more than one job of two
 
 smcg:
@@ -22,3 +23,9 @@ vct:
   beam: 5
   model: {width: 192, dropout: 0.1}
   training: {optimiser: rmsprop, learning_rate: 7.0e-4, schedule: decay, epochs: 2, min_word_count: 4}
+
+scaffold:
+  features: resnet18
+  beam: 3
+  model: {width: 256}
+  training: {learning_rate: 2.0e-3, schedule: decay, epochs: 4, batch_size: 64, min_word_count: 4}

@@ -29,3 +29,9 @@ vct:
   model: {width: 64, dropout: 0.1}
   training:
     {optimiser: rmsprop, learning_rate: 2.0e-3, schedule: decay, epochs: 4, batch_size: 32, captions_together: 1}
+
+scaffold:
+  features: resnet18-small
+  beam: 3
+  model: {width: 64, dropout: 0.1, frame_dropout: 0.1}
+  training: {learning_rate: 6.0e-3, schedule: decay, epochs: 4, batch_size: 32, captions_together: 1}

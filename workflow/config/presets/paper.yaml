@@ -20,3 +20,10 @@ vct:
   beam: 5
   model: {width: 512, dropout: 0.1}
   training: {optimiser: rmsprop, learning_rate: 1.0e-4, batch_size: 64, epochs: 30}
+
+# Not from the papers. It has SMCG's features, width and search, so that the two rows compare.
+scaffold:
+  features: irv2
+  beam: 1
+  model: {width: 512}
+  training: {learning_rate: 1.0e-3, schedule: decay, epochs: 10, batch_size: 64}

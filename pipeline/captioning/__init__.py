@@ -1,0 +1,1 @@
+"""Caption any video with a trained model, outside the workflow."""

@@ -1,0 +1,55 @@
+"""`mimicap doctor`."""
+
+import itertools
+import logging
+import shutil
+import textwrap
+from typing import Annotated, Any
+
+import typer
+
+from mimicap.pipeline.errors import MimicapError
+
+
+def doctor(
+    context: typer.Context,
+    dataset: Annotated[str, typer.Argument(help="msrvtt, msvd, activitynet, or one of your own.")] = "demo",
+    config: Annotated[
+        list[str] | None, typer.Option(metavar="KEY=VALUE...", help="As for the workflow. mimicap.yaml is read too.")
+    ] = None,
+) -> None:
+    """Say what a run on a dataset needs, what is missing, and where to get it. It writes and downloads nothing."""
+    from mimicap.pipeline.doctor import machine
+    from mimicap.pipeline.doctor.inputs import Inputs
+    from mimicap.pipeline.planning.project import Project
+
+    logging.getLogger("mimicap").setLevel(logging.ERROR)
+    words = [*(config or []), *context.args]
+    if "=" in dataset:  # no dataset was named, so the second setting landed here
+        dataset, words = "demo", [dataset, *words]
+    project = Project(dict(map(_setting, words)))
+    inputs = Inputs(project, dataset)
+    preset = inputs.config.preset
+    print(f"{dataset}, with the {preset} preset, for {', '.join(inputs.methods)}\n")
+    missing = []
+    of_machine = [machine.java(), machine.gpu(project, preset), machine.disk(dataset, preset)]
+    for status, subject, detail in itertools.chain(inputs.findings(), of_machine):
+        head = f"{status.upper() if status == 'missing' else status:<9} {subject:<15} "
+        width = max(shutil.get_terminal_size((120, 0)).columns, 60)
+        layout: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
+        print(textwrap.fill(detail, width, initial_indent=head, subsequent_indent=" " * 26, **layout), flush=True)
+        missing += [subject] * (status == "missing")
+    print(f"\nNot ready: {', '.join(missing)}." if missing else f"\nReady for results/tables/{dataset}.csv.")
+    raise typer.Exit(int(bool(missing)))
+
+
+def _setting(word: str) -> tuple[str, Any]:
+    import yaml
+
+    key, equals, value = word.partition("=")
+    try:
+        if equals:
+            return key, yaml.safe_load(value)
+    except yaml.YAMLError:
+        pass
+    raise MimicapError(f"--config: `{word}` is not a setting. Write KEY=VALUE, such as preset=cpu.")

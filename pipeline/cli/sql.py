@@ -1,0 +1,44 @@
+"""`mimicap sql`."""
+
+import csv
+import re
+import sys
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mimicap.pipeline.errors import MimicapError
+
+SHOWN_ROWS = 100
+
+
+def sql(
+    query: Annotated[str, typer.Argument(help="DuckDB SQL, or - to read it from standard input. Try `SHOW TABLES`.")],
+    as_csv: Annotated[bool, typer.Option("--csv", help="Print every row, as CSV.")] = False,
+) -> None:
+    """Query what the workflow has written in this folder, even while it runs."""
+    import duckdb
+
+    from mimicap.pipeline.query.views import VIEWS, create_views
+    from mimicap.pipeline.report.formats import defused
+
+    query = sys.stdin.read() if query == "-" else query
+    named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
+    if named and not Path("results").is_dir():
+        raise MimicapError(f"{Path.cwd()}: there is no results/ here. Go to the folder that the workflow ran in.")
+    try:
+        with duckdb.connect() as connection:
+            # Only those named, so that one damaged table does not stand in the way of the others.
+            create_views(connection, named or VIEWS)
+            if as_csv:
+                cursor, writer = connection.execute(query), csv.writer(sys.stdout, lineterminator="\n")
+                writer.writerow(defused(name) for name, *_ in cursor.description or [])
+                while rows := cursor.fetchmany(10_000):
+                    writer.writerows(map(defused, row) for row in rows)
+            elif (result := connection.sql(query)) is not None:
+                result.show(max_rows=SHOWN_ROWS)
+    except duckdb.Error as error:
+        raise MimicapError(
+            f"{error}\nThe views are {', '.join(VIEWS)}. `DESCRIBE clips` lists one's columns."
+        ) from None

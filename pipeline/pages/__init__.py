@@ -1,0 +1,1 @@
+"""Offline HTML pages: a dataset's report, and the human study."""

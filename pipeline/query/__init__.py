@@ -1,0 +1,1 @@
+"""DuckDB views over what the workflow has written."""
