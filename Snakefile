@@ -15,7 +15,7 @@ from mimicap.pipeline.planning.text import TextPlan
 from mimicap.pipeline.planning.video import VideoPlan
 
 with plain_errors():
-    project = Project(config)
+    project = Project(config, told_of_cards="gpu" in workflow.global_resources)
 text = TextPlan(project)
 video = VideoPlan(project, text)
 runs = RunPlan(project, text)
@@ -23,7 +23,7 @@ pages = PagePlan(runs, video)
 messages = Messages(runs)
 
 # Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
-GPU = min(project.cards, 1)
+GPU = project.gpus
 if GPU and not workflow.remote_exec and "gpu" not in workflow.global_resources:
     workflow.register_resource("gpu", project.cards)
 

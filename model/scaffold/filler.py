@@ -27,6 +27,8 @@ class Context(NamedTuple):
 
 
 class Scaffold(Captioner):
+    is_end: Tensor
+
     def __init__(self, options: ScaffoldOptions, widths: Mapping[str, int], words: int, syntax_tokens: int) -> None:
         super().__init__(widths)
         width, half = options.width, options.width // 2
@@ -42,6 +44,7 @@ class Scaffold(Captioner):
         self.merge = nn.Linear(3 * width, width)
         self.norm = nn.LayerNorm(width)
         self.bias = nn.Parameter(torch.zeros(words))
+        self.register_buffer("is_end", torch.arange(words) == END, persistent=False)
         self.preferences = Preferences(options, words, syntax_tokens)
         nn.init.normal_(self.slot_embedding.weight, std=SLOT_TOKENS**-0.5)
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
@@ -61,7 +64,7 @@ class Scaffold(Captioner):
         _, state = self.decoder(inputs, tuple(part.flatten(0, 1)[None].contiguous() for part in state))
         hidden, cell = (part[0].unflatten(0, words.shape) for part in state)
         log_probs = self._logits(self._outputs(context, hidden, plan)).log_softmax(-1)
-        certain_end = torch.where(torch.arange(len(self.bias), device=words.device) == END, 0.0, -torch.inf)
+        certain_end = torch.where(self.is_end, 0.0, -torch.inf)
         return torch.where(context.tags[:, position, None, None] == PAD, certain_end, log_probs), (hidden, cell)
 
     def steer(self, context: Context, log_probs: Tensor, paths: Tensor) -> Tensor:
@@ -98,6 +101,5 @@ class Scaffold(Captioner):
 
     def _logits(self, outputs: Tensor) -> Tensor:
         """The words' embeddings serve as the classifier too."""
-        logits = functional.linear(self.dropout(outputs), self.embedding.weight, self.bias)
-        logits[..., END] = -torch.inf
-        return logits
+        bias = self.bias.masked_fill(self.is_end, -torch.inf)
+        return functional.linear(self.dropout(outputs), self.embedding.weight, bias)

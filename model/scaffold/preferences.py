@@ -7,7 +7,6 @@ and which are too rare to say twice.
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from mimicap.model.batch import END, PAD
 from mimicap.model.options import ScaffoldOptions
@@ -36,7 +35,7 @@ class Preferences(nn.Module):
         terms = {
             "prior": -prior.index_select(0, words.flatten()).view_as(words),
             "topic": -topic.gather(1, words),
-            "tagging": functional.cross_entropy(self.tagger(words).mT, tags, reduction="none"),
+            "tagging": -self.tagger(words).log_softmax(-1).gather(2, tags[..., None])[..., 0],
         }
         return {name: (term * real).sum() / len(words) for name, term in terms.items()}
 

@@ -2,15 +2,27 @@
 
 import os
 import sys
+from importlib.util import find_spec
 from pathlib import Path
 
 import typer
 
 import mimicap
+from mimicap.pipeline.errors import MimicapError
 
 
 def run(context: typer.Context) -> None:
-    """Run the workflow in the current folder. Every argument goes to Snakemake; with none, it runs the demo."""
+    """Run the workflow in the current folder. With no target, it runs the demo.
+
+    `--slurm` submits the jobs to a cluster. Every other argument goes to Snakemake.
+    """
     package = Path(mimicap.__file__).parent
-    flags = [f"--snakefile={package / 'Snakefile'}", f"--workflow-profile={package / 'profiles' / 'default'}"]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *flags, *context.args])
+    arguments = [argument for argument in context.args if argument != "--slurm"]
+    flags = [f"--snakefile={package / 'Snakefile'}"]
+    if not any(argument.startswith("--workflow-profile") for argument in arguments):
+        flags.append(
+            f"--workflow-profile={package / 'profiles' / ('slurm' if '--slurm' in context.args else 'default')}"
+        )
+    if "--slurm" in context.args and not find_spec("snakemake_executor_plugin_slurm"):
+        raise MimicapError("--slurm needs Snakemake's plugin. Run `pip install snakemake-executor-plugin-slurm`.")
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *flags, *arguments])

@@ -17,9 +17,10 @@ DEMO = "demo"
 
 
 class Project:
-    def __init__(self, given: Mapping[str, Any]) -> None:
+    def __init__(self, given: Mapping[str, Any], told_of_cards: bool = False) -> None:
+        """`told_of_cards` is whether Snakemake was given a `gpu` resource, as it is on a cluster."""
         self.config = load_config(given)
-        self._given = given
+        self._given, self._told_of_cards = given, told_of_cards
         self._by_preset: dict[str, Config] = {self.config.preset: self.config}
 
     def config_of(self, dataset: str, preset: str | None = None) -> Config:
@@ -54,6 +55,11 @@ class Project:
 
     def threads(self, wildcards: Wildcards) -> int:
         return self.config_for(wildcards).threads
+
+    @property
+    def gpus(self) -> int:
+        """What a job that can use a card asks for."""
+        return int(self.config.device in ("auto", "cuda") and (self._told_of_cards or self.cards > 0))
 
     @cached_property
     def cards(self) -> int:

@@ -70,7 +70,7 @@ class TextPlan:
         return self.project.device if self.parser(wildcards) else {"device": "cpu"}
 
     def parser_gpus(self, wildcards: Wildcards) -> int:
-        return min(self.project.cards, len(self.parser(wildcards)))
+        return min(self.project.gpus, len(self.parser(wildcards)))
 
     def treebank(self, part: str) -> Callable[[Wildcards], str]:
         return lambda _: str(self.project.locate(self.project.in_data("treebank", f"{part}.mrg"), "data"))

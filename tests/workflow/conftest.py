@@ -82,6 +82,12 @@ class Folder:
         assert result.returncode and "Traceback" not in result.stdout, result.stdout[-6000:]
         return re.findall(r"^error: .*", result.stdout, re.MULTILINE)[-1]
 
+    def command(self, *arguments):
+        """Any of mimicap's other commands."""
+        return subprocess.run(
+            [sys.executable, "-m", "mimicap", *arguments], cwd=self.path, capture_output=True, text=True
+        )
+
     def planned(self, *arguments):
         """How many jobs of each rule Snakemake's dry run lists."""
         return Counter(re.findall(r"^(?:local)?rule (\w+):", self.run("--dry-run", *arguments), re.MULTILINE))
@@ -110,13 +116,14 @@ def finished_toy(new_folder):
     demo.write_annotations(clips, toy / "captions.csv")
     (toy / "my videos/broken.mp4").write_text("not a video")
     with (toy / "captions.csv").open("a", newline="") as stream:
-        hostile = '=HYPERLINK("x") <b>a red ball</b>; $(touch hacked) \'); DROP TABLE clips; --'
-        csv.writer(stream).writerows([["broken", "a ball", "test"], [demo.video_ids(clips)[0], hostile, "train"]])
+        hostile = "=HYPERLINK(\"x\") </script><img src=x onerror=document.title='hacked'><b>a red ball</b>; "
+        hostile += "$(touch hacked) '); DROP TABLE clips; --"
+        csv.writer(stream).writerows([["broken", "a ball", "test"], [demo.video_ids(clips)[-1], hostile, "test"]])
     toy.configure(
         datasets={"toy": {"videos": "my videos", "annotations": "captions.csv", "shards": 2}},
         methods=["smcg-all-rec", "vct"],
     )
-    toy.output, toy.hostile = toy.run("results/tables/toy.csv"), hostile
+    toy.output, toy.hostile = toy.run("results/tables/toy.csv", "results/reports/toy.html"), hostile
     return toy
 
 

@@ -28,7 +28,7 @@ def share_right(demo, method):
     return sum(right) / len(rows)
 
 
-@pytest.mark.parametrize("method", ["caption", "concat", "smcg-all-rec"])
+@pytest.mark.parametrize("method", ["caption", "concat", "smcg-all-rec", "scaffold"])
 def test_captions_name_the_object_and_its_colour(demo, method):
     assert share_right(demo, method) >= 0.8
 
@@ -37,6 +37,7 @@ def test_smcg_follows_the_exemplar(demo):
     ted = {method: float(row["ted"]) for method, row in demo.table("demo").items()}
     assert ted["exemplar"] == 0
     assert ted["smcg-all-rec"] <= ted["caption"] / 2
+    assert ted["scaffold"] <= ted["caption"] / 2
 
 
 def test_it_ends_with_the_table_and_some_captions(demo):
@@ -55,5 +56,5 @@ def test_every_method_learns_it(demo):
     assert list(table) == list(CONFIG.method_settings)
     shares = {method: share_right(demo, method) for method in table if method != "exemplar"}
     assert min(shares.values()) >= 0.8, shares
-    for method in filter(lambda name: name.startswith(("smcg", "concat")), table):
+    for method in filter(lambda name: name.startswith(("smcg", "concat", "scaffold")), table):
         assert float(table[method]["ted"]) <= float(table["caption"]["ted"]) / 2, method

@@ -6,6 +6,7 @@ rule demo_videos:
         folder=directory(paths.DEMO_VIDEOS),
     log:
         "results/logs/demo/videos.log",
+    localrule: True
     params:
         **stage("datasets.demo.draw_videos", 1, {"demo": project.config.demo}),
     shell:
@@ -17,6 +18,7 @@ rule demo_annotations:
         annotations=paths.DEMO_ANNOTATIONS,
     log:
         "results/logs/demo/input_captions.log",
+    localrule: True
     params:
         **stage("datasets.demo.write_annotations", 1, {"demo": project.config.demo}),
     shell:
@@ -28,6 +30,7 @@ rule demo_corpus:
         corpus=paths.DEMO_CORPUS,
     log:
         "results/logs/demo/input_exemplars.log",
+    localrule: True
     params:
         **stage("datasets.demo.write_corpus", 1, {"demo": project.config.demo}),
     shell:

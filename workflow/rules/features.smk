@@ -10,6 +10,7 @@ rule check_coverage:
     log:
         "results/logs/{dataset}/coverage/{backbone}.log",
     priority: 2
+    localrule: True
     params:
         **stage("training.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints),
     shell:

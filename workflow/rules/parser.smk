@@ -51,6 +51,7 @@ rule assemble_parser:
         folder=directory("results/parser/models"),
     log:
         "results/logs/parser/assemble.log",
+    localrule: True
     params:
         **stage("text.parser_folder.assemble", 1),
     shell:

@@ -25,6 +25,7 @@ rule tag_predictions:
         tokens=paths.PREDICTION_TOKENS,
     log:
         f"results/logs/{paths.RUN}/{{split}}/tag.log",
+    localrule: True
     params:
         **stage("text.tagging.tag", 1),
     shell:
@@ -94,6 +95,7 @@ rule table:
         "results/logs/tables/{dataset}{suffix}.log",
     wildcard_constraints:
         suffix=r"(\.val)?",
+    localrule: True
     params:
         **stage("report.table.write_tables", 1, runs.table_settings),
     shell:
@@ -112,6 +114,7 @@ rule paper_table:
         "results/logs/tables/{name}.log",
     wildcard_constraints:
         name="smcg-[1-3]|vct-[2-6]",
+    localrule: True
     params:
         **stage("report.table.write_paper_table", 1, runs.paper_table_settings),
     shell:

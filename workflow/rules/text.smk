@@ -9,6 +9,7 @@ rule annotations:
         captions=paths.CAPTIONS,
     log:
         "results/logs/{dataset}/annotations.log",
+    localrule: True
     params:
         **stage("datasets.annotations.build", 1, text.source),
     shell:
@@ -37,6 +38,7 @@ rule draw_exemplars:
         exemplars=paths.EXEMPLARS,
     log:
         "results/logs/{dataset}/draw_exemplars.log",
+    localrule: True
     params:
         **stage("text.exemplars.draw", 1, project.config.exemplars.model_dump(include={"per_clip", "seed"})),
     shell:

@@ -1,0 +1,29 @@
+#!/usr/bin/env bash
+# Installs mimicap as users do, from a wheel and from this repository's git URL, and uses it in an empty folder.
+# The git install is of the last commit. The demo is cut down, since the tests run it whole.
+set -euo pipefail
+repository=$(cd "$(dirname "$0")/.." && pwd)
+home=$(mktemp -d)
+trap 'rm -rf "$home"' EXIT
+"${PYTHON:-python3}" -m venv "$home/venv"
+PATH=$home/venv/bin:$PATH
+unset PYTHONPATH
+
+use() {
+    mkdir "$home/$1" && cd "$home/$1"
+    printf 'methods: [scaffold]\ndemo: {train: 16, val: 4, test: 4}\ndatasets: {demo: {shards: 1}}\n' >mimicap.yaml
+    mimicap doctor
+    mimicap run --quiet rules host
+    test -s results/reports/demo.html
+    mimicap sql "SELECT count(*) FROM scores" --csv | grep -x 80
+    videos=(results/demo/input/videos/*)
+    mimicap caption "${videos[0]}" --like "the old cat sleeps on a mat" --json | grep -E '"caption": "(\S+ ){6}\S+"'
+    echo "The install from $1 works."
+}
+
+pip wheel --quiet --no-deps --wheel-dir "$home/dist" "$repository"
+pip install --quiet --no-compile --constraint "$repository/constraints.txt" "$home"/dist/*.whl
+use wheel
+pip uninstall --quiet --yes mimicap
+pip install --quiet --no-deps "git+file://$repository"
+use git
