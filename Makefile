@@ -30,10 +30,13 @@ format: $(READY)
 bench: $(READY)
 	$(BIN)/python -m benchmarks --data $(DATA)
 
-# Trains the parser on $(DATA)/treebank. It is copied, since Snakemake deletes an output before it remakes it.
+# Trains the bundled weights on $(DATA). They are copied, since Snakemake deletes an output before it remakes it.
+CAPTIONER := results/msrvtt/cpu/resnet18/scaffold/seed0/model
 bundle: $(READY)
 	$(BIN)/snakemake --cores $(CORES) results/parser/scores.csv --config data=$(DATA)
 	cp -R results/parser/models/en results/parser/models/resources.json resources/bundled/parser/
+	$(BIN)/snakemake --cores $(CORES) $(CAPTIONER) --config data=$(DATA) preset=cpu allow_missing=true
+	cp -R $(CAPTIONER)/. resources/bundled/captioner/
 
 install: $(READY)
 

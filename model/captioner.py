@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from mimicap.model.batch import Batch, Padded, Prompt
+from mimicap.model.options import Steering
 
 State = tuple[Tensor, ...]
 
@@ -41,7 +42,7 @@ class Captioner(nn.Module, ABC):
     def step(self, context: Any, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
         """From each beam's last word [items, beams], log-probabilities [items, beams, vocabulary] of its next."""
 
-    def steer(self, context: Any, log_probs: Tensor, paths: Tensor) -> Tensor:
+    def steer(self, context: Any, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
         """What search gains by each next word, given the beams' `paths` [items, beams, START and words so far]."""
         return log_probs
 

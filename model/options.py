@@ -4,11 +4,12 @@ from dataclasses import dataclass
 from typing import ClassVar, Literal
 
 SLOT_TOKENS = 5  # that describe each of `scaffold`'s slots
+STRICT = {"extra": "forbid", "allow_inf_nan": False}
 
 
 @dataclass(frozen=True)
 class Options:
-    __pydantic_config__: ClassVar = {"extra": "forbid", "allow_inf_nan": False}
+    __pydantic_config__: ClassVar = STRICT
 
     width: int = 512
     dropout: float = 0.5
@@ -66,8 +67,14 @@ class VctOptions(Options):
 class ScaffoldOptions(Options):
     dropout: float = 0.2
     frame_dropout: float = 0.4
-    # Search adds these to a word's log-probability, in proportion to how much the word tells of the video, to
-    # log P(the slot's tag | word), and, if the word has been said, to its rarity. Training does not use them.
-    content_bonus: float = 10.0
-    tag_bonus: float = 1.0
-    repeat_penalty: float = 3.0
+
+
+@dataclass(frozen=True)
+class Steering:
+    """How much `scaffold`'s search adds to a word's log-probability. Training does not depend on it."""
+
+    __pydantic_config__: ClassVar = STRICT
+
+    content_bonus: float = 10.0  # times how much the word tells of the video
+    tag_bonus: float = 1.0  # times log P(the slot's tag | word)
+    repeat_penalty: float = 3.0  # times the word's rarity, if it has been said

@@ -8,6 +8,7 @@ from torch.nn.utils import parametrize
 
 from mimicap.model.batch import END, PAD, START, UNKNOWN, Prompt, take
 from mimicap.model.captioner import Captioner
+from mimicap.model.options import Steering
 
 
 class Found(NamedTuple):
@@ -16,7 +17,9 @@ class Found(NamedTuple):
 
 
 @torch.inference_mode()
-def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[Found]:
+def search(
+    model: Captioner, prompt: Prompt, beam: int, max_words: int, steering: Steering | None = None
+) -> list[Found]:
     """The best caption found for each item, as word ids: never empty, and never with the unknown word.
 
     A caption's score is its summed log-probability. That can only fall, so an item is settled, and leaves the
@@ -32,7 +35,8 @@ def search(model: Captioner, prompt: Prompt, beam: int, max_words: int) -> list[
         for position in range(max_words):
             last = paths[..., -1]
             log_probs, state = model.step(context, state, last, position)
-            scores, parents, words = _best_extensions(scores, model.steer(context, log_probs, paths), last, beam)
+            gains = model.steer(context, log_probs, paths, steering) if steering else log_probs
+            scores, parents, words = _best_extensions(scores, gains, last, beam)
             rows = torch.arange(len(items), device=device)[:, None]
             paths = torch.cat([paths[rows, parents], words[..., None]], -1)
             state = tuple(part[rows, parents] for part in state)

@@ -10,6 +10,7 @@ import yaml
 from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 import mimicap
+from mimicap.model.options import Steering
 from mimicap.pipeline.datasets.settings import Demo, Source
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.limits import MAX_WORDS
@@ -83,6 +84,7 @@ class MethodChanges(Settings):
     beam: PositiveInt | None = None
     model: dict[str, Any] = Field(default={})
     training: dict[str, Any] = Field(default={})
+    steering: Steering = Steering()
 
 
 class Method(Settings):
@@ -92,6 +94,7 @@ class Method(Settings):
     network: Network | None
     training: Training
     beam: PositiveInt
+    steering: Steering | None
 
     @property
     def has_exemplars(self) -> bool:
@@ -136,6 +139,7 @@ class Config(Settings):
                 "network": None if changes.family == "exemplar" else network,
                 "training": base.training | changes.training,
                 "beam": changes.beam or base.beam,
+                "steering": changes.steering if family == "scaffold" else None,
             }
         )
 

@@ -6,7 +6,8 @@
 # FOLDER is one in which the demo has already run on a CPU; without it the demo runs locally first. It needs root and
 # Debian's slurm-wlm and munge. The cluster listens on loopback alone, lives in a temporary folder, and ends with the script.
 set -euo pipefail
-PATH=$(cd "$(dirname "$0")/.." && pwd)/.venv/bin:$PATH:/usr/sbin
+repository=$(cd "$(dirname "$0")/.." && pwd)
+PATH=$repository/.venv/bin:$PATH:/usr/sbin
 for program in mimicap munged slurmctld slurmd; do
     command -v $program >/dev/null || { echo "error: $program is missing. Run \`make install\`, and install slurm-wlm and munge." >&2; exit 1; }
 done
@@ -23,6 +24,7 @@ export SLURM_CONF=$home/slurm.conf
 trap stop EXIT
 chmod 755 "$home"
 mkdir -p "$home"/{state,spool,cluster} "$local_run"
+pip install --quiet --target "$home/plugin" --constraint "$repository/constraints.txt" snakemake-executor-plugin-slurm
 
 cat >"$SLURM_CONF" <<CONF
 ClusterName=mimicap
@@ -64,6 +66,7 @@ done
 
 demo=(results/tables/demo.csv --config device=cpu --quiet rules host)
 (cd "$local_run" && mimicap run "${demo[@]}")
+export PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$home/plugin
 # Without an accounting database there is no sacct, and no account to name.
 (cd "$home/cluster" && mimicap run --slurm "${demo[@]}" --slurm-status-command squeue --slurm-no-account \
     --slurm-init-seconds-before-status-checks 5 --seconds-between-status-checks 5)

@@ -13,7 +13,7 @@ from torch.nn import functional
 from mimicap.model.attention import Memory
 from mimicap.model.batch import END, PAD, Batch, Padded, Prompt, take
 from mimicap.model.captioner import Captioner, State
-from mimicap.model.options import SLOT_TOKENS, ScaffoldOptions
+from mimicap.model.options import SLOT_TOKENS, ScaffoldOptions, Steering
 from mimicap.model.scaffold.preferences import Preferences
 
 
@@ -45,7 +45,7 @@ class Scaffold(Captioner):
         self.norm = nn.LayerNorm(width)
         self.bias = nn.Parameter(torch.zeros(words))
         self.register_buffer("is_end", torch.arange(words) == END, persistent=False)
-        self.preferences = Preferences(options, words, syntax_tokens)
+        self.preferences = Preferences(width, words, syntax_tokens)
         nn.init.normal_(self.slot_embedding.weight, std=SLOT_TOKENS**-0.5)
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
 
@@ -67,9 +67,9 @@ class Scaffold(Captioner):
         certain_end = torch.where(self.is_end, 0.0, -torch.inf)
         return torch.where(context.tags[:, position, None, None] == PAD, certain_end, log_probs), (hidden, cell)
 
-    def steer(self, context: Context, log_probs: Tensor, paths: Tensor) -> Tensor:
+    def steer(self, context: Context, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
         said = paths[..., 1:]
-        return log_probs + self.preferences(context.gist, context.tags[:, said.shape[-1]], said)
+        return log_probs + self.preferences(context.gist, context.tags[:, said.shape[-1]], said, steering)
 
     def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
         context, _ = self.begin(batch.prompt)

@@ -9,7 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from mimicap.model.batch import END, PAD
-from mimicap.model.options import ScaffoldOptions
+from mimicap.model.options import Steering
 
 TAG_WIDTH = 32
 # In nats. Words less surprising than the first, such as `a`, may recur freely, and those past the second pay in full.
@@ -19,13 +19,10 @@ PRIOR_SCALE = 10.0
 
 
 class Preferences(nn.Module):
-    def __init__(self, options: ScaffoldOptions, words: int, syntax_tokens: int) -> None:
+    def __init__(self, width: int, words: int, syntax_tokens: int) -> None:
         super().__init__()
-        self.options = options
         self.prior = nn.Parameter(torch.zeros(words))
-        self.topic = nn.Sequential(
-            nn.Linear(options.width, options.width // 2), nn.Linear(options.width // 2, words, bias=False)
-        )
+        self.topic = nn.Sequential(nn.Linear(width, width // 2), nn.Linear(width // 2, words, bias=False))
         self.tagger = nn.Sequential(nn.Embedding(words, TAG_WIDTH), nn.Linear(TAG_WIDTH, syntax_tokens))
 
     def losses(self, gist: Tensor, tags: Tensor, words: Tensor) -> dict[str, Tensor]:
@@ -39,16 +36,16 @@ class Preferences(nn.Module):
         }
         return {name: (term * real).sum() / len(words) for name, term in terms.items()}
 
-    def forward(self, gist: Tensor, tags: Tensor, said: Tensor) -> Tensor:
+    def forward(self, gist: Tensor, tags: Tensor, said: Tensor, steering: Steering) -> Tensor:
         """[items, beams, vocabulary], from the slot's `tags` [items] and the words `said` [items, beams, so far]."""
         prior, topic = self._unigrams(gist)
         # The word's share of the divergence between this video's words and all videos'.
         telling = (topic.exp() * (topic - prior).clamp(min=0)).sqrt()
         fit = self.tagger[1](self.tagger[0].weight).log_softmax(-1).mT.index_select(0, tags)
-        fresh = (self.options.content_bonus * telling)[:, None].repeat(1, said.shape[1], 1)
+        fresh = (steering.content_bonus * telling)[:, None].repeat(1, said.shape[1], 1)
         rarity = ((-prior - FREE_TO_REPEAT) / (NOT_TO_REPEAT - FREE_TO_REPEAT)).clamp(0, 1)
-        bonus = fresh.scatter_(2, said, -self.options.repeat_penalty * rarity[said])
-        return bonus.add_(self.options.tag_bonus * fit[:, None]).masked_fill_(tags[:, None, None] == PAD, 0)
+        bonus = fresh.scatter_(2, said, -steering.repeat_penalty * rarity[said])
+        return bonus.add_(steering.tag_bonus * fit[:, None]).masked_fill_(tags[:, None, None] == PAD, 0)
 
     def _unigrams(self, gist: Tensor) -> tuple[Tensor, Tensor]:
         """log P(word) [vocabulary], and log P(word | video) [items, vocabulary]."""

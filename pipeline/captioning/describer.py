@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from mimicap.model.options import Steering
 from mimicap.pipeline.captioning.forms import bundled_forms, choose
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.metrics.ted import tree_distances
@@ -48,7 +49,8 @@ class Describer:
 
     def __call__(self, clip: Mapping[str, Clips]) -> list[Said]:
         trees = [str(form.tree) for form in self.forms] if self.exemplars else [""]
-        said = describe(self.model, self.blueprint, Prompts(self.blueprint, clip, [""] * len(trees), trees), self.beam)
+        prompts = Prompts(self.blueprint, clip, [""] * len(trees), trees)
+        said = describe(self.model, self.blueprint, prompts, self.beam, Steering())
         if not self.exemplars:
             return [Said(Parse(said[0]["caption"], None))]
         chosen = choose(said, trees, self.plain, self.others) if self.plain else range(len(trees))

@@ -59,7 +59,8 @@ class RunPlan:
 
     def predict_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         about = {name: wildcards.get(name) for name in ("preset", "features", "method", "split")}
-        return {"about": {**about, "seed": int(wildcards.seed)}, "beam": self._method(wildcards).beam}
+        search = self._method(wildcards).model_dump(include={"beam", "steering"}, exclude_none=True)
+        return {"about": {**about, "seed": int(wildcards.seed)}, **search}
 
     def score_inputs(self, wildcards: Wildcards) -> Files:
         """Only a family that is scored with exemplars needs the corpus."""

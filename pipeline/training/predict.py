@@ -4,6 +4,7 @@ import logging
 from pathlib import Path
 from typing import Any
 
+from mimicap.model.options import Steering
 from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
 from mimicap.pipeline.training.checkpoint import load_checkpoint
@@ -19,6 +20,7 @@ def predict(
     predictions: Path,
     about: dict[str, Any],
     beam: int,
+    steering: Steering | None = None,
     device: str = "auto",
     model: Path | None = None,
     motion: Path | None = None,
@@ -48,6 +50,6 @@ def predict(
     distinct = list(dict.fromkeys(asks))
     prompts = Prompts(blueprint, packs, [clip for clip, _ in distinct], [tree for _, tree in distinct])
     with claim(device) as chosen:
-        answers = dict(zip(distinct, describe(captioner.to(chosen), blueprint, prompts, beam), strict=True))
+        answers = dict(zip(distinct, describe(captioner.to(chosen), blueprint, prompts, beam, steering), strict=True))
     tables.PREDICTIONS.write(predictions, [item | answers[ask] for item, ask in zip(items, asks, strict=True)], about)
     log.info(f"{len(items):,} captions for {len(clips):,} clips")

@@ -9,6 +9,7 @@ from torch import Tensor
 
 from mimicap.model.batch import END, PAD, Batch, Nest, Padded, Prompt, Tokens, map_tensors
 from mimicap.model.captioner import Captioner
+from mimicap.model.options import Steering
 from mimicap.model.search import search
 from mimicap.pipeline.progress import progress
 from mimicap.pipeline.text.slots import slot_tokens
@@ -66,7 +67,9 @@ def to_device(nest: Nest, device: torch.device) -> Nest:
     return map_tensors(lambda tensor: tensor.to(device, non_blocking=True), nest)
 
 
-def describe(model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int) -> list[dict[str, Any]]:
+def describe(
+    model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int, steering: Steering | None = None
+) -> list[dict[str, Any]]:
     """For each item its `caption` and `suitability`, and from VCT its words' `tags` and `mixture` weights."""
     device = next(model.parameters()).device
     # Local maps are up to a megabyte an item, and there is no syntax to make many items of one clip.
@@ -75,7 +78,7 @@ def describe(model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int
     batches = prompts.search_order(size)
     for rows in progress(batches, "batches captioned", len(batches)):
         prompt = to_device(prompts.batch(rows), device)
-        found = search(model, prompt, beam, prompts.max_words)
+        found = search(model, prompt, beam, prompts.max_words, steering)
         captions = [caption.words for caption in found]
         with torch.inference_mode():
             said = model.explain(Batch(prompt, to_device(Tokens.of(_padded(captions)), device)))

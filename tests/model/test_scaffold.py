@@ -1,21 +1,14 @@
-import dataclasses
-
 import pytest
 import torch
 
 from mimicap.model.batch import Tokens
-from mimicap.model.options import SLOT_TOKENS
+from mimicap.model.options import SLOT_TOKENS, Steering
 from mimicap.model.search import search
 from mimicap.pipeline.text.slots import slot_tokens
 from mimicap.pipeline.training.loop import make_optimiser, train_step
 from mimicap.pipeline.training.settings import Training
 
 PLAIN = {"content_bonus": 0.0, "tag_bonus": 0.0, "repeat_penalty": 0.0}
-
-
-def prefer(model, **weights):
-    model.preferences.options = dataclasses.replace(model.preferences.options, **PLAIN | weights)
-    return model
 
 
 def test_a_slot_says_where_its_word_is_in_the_tree():
@@ -29,7 +22,7 @@ def test_a_slot_says_where_its_word_is_in_the_tree():
 
 @pytest.mark.parametrize("beam", [1, 4])
 def test_even_untrained_it_writes_one_word_a_slot(build, batch, beam):
-    found = search(build("scaffold").eval(), batch.prompt, beam, max_words=20)
+    found = search(build("scaffold").eval(), batch.prompt, beam, 20, Steering())
     assert [len(caption.words) * SLOT_TOKENS for caption in found] == batch.prompt.syntax.mask.sum(1).tolist()
 
 
@@ -63,7 +56,7 @@ def test_each_preference_does_what_it_says(build, collate):
     asked = collate(clips, [(clip, noun * 2, [4, 4], [0, 0]) for clip in (0, 1)]).prompt
 
     def said(**weights):
-        return [caption.words for caption in search(prefer(model.eval(), **weights), asked, 3, 5)]
+        return [caption.words for caption in search(model.eval(), asked, 3, 5, Steering(**PLAIN | weights))]
 
     assert said() == [[7, 7], [7, 7]]
     assert said(tag_bonus=1.0) == [[4, 4], [4, 4]]

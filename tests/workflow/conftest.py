@@ -58,8 +58,9 @@ class Folder:
         environment = os.environ | variables
         if not self.java:
             (tools := self / ".tools").mkdir(exist_ok=True)
-            if not (tools / "bash").exists():
-                (tools / "bash").symlink_to(shutil.which("bash"))
+            for name in "bash", "which":  # the SLURM plugin, if it is installed, runs the second
+                if not (tools / name).exists():
+                    (tools / name).symlink_to(shutil.which(name))
             environment["PATH"] = str(tools)
         command = [sys.executable, "-m", "mimicap", "run", "--cores", "2", *arguments]
         return subprocess.Popen(

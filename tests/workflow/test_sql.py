@@ -58,6 +58,6 @@ def test_csv_keeps_a_formula_as_text(finished_toy):
 def test_mistakes_are_plain_errors(toy, tmp_path):
     tables.Table("clips", tables.CLIPS.schema, version=99).write(toy / "results/toy/clips.parquet", [])
     assert "broken" in toy.command("sql", "FROM videos WHERE status = 'failed'").stdout
-    for query, said in ("FROM clip", "The views are clips"), ("FROM clips", "format version 99"):
+    for query, said in ("FROM videos, clip", "The views are clips"), ("FROM clips", "format version 99"):
         result = toy.command("sql", query)
         assert result.returncode == 1 and said in result.stderr and "Traceback" not in result.stderr
