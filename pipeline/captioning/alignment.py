@@ -11,7 +11,7 @@ def aligned_words(exemplar: str, caption: str) -> list[tuple[str, str]]:
     above, below = (list(read_tree(tree).leaves()) for tree in (exemplar, caption))
     spans = [(0, len(above), 0, len(below))]
     if len(above) != len(below):
-        matcher = SequenceMatcher(None, *([leaf.label for leaf in row] for row in (above, below)), autojunk=False)
+        matcher = SequenceMatcher(None, [leaf.label for leaf in above], [leaf.label for leaf in below], autojunk=False)
         spans = [(a, b, c, d) for _, a, b, c, d in matcher.get_opcodes()]
     top, bottom = ([leaf.word or "" for leaf in row] for row in (above, below))
     return [pair for a, b, c, d in spans for pair in zip_longest(top[a:b], bottom[c:d], fillvalue="")]

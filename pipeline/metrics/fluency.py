@@ -62,7 +62,7 @@ def surprisals(sentences: Sequence[str], folder: Path, device: torch.device) -> 
     size = BATCH[device.type]
     groups = [list(group.items()) for group in by_length.values()]
     batches = [dict(group[at : at + size]) for group in groups for at in range(0, len(group), size)]
-    found = {}
+    found: dict[str, tuple[float, int]] = {}
     for batch in progress(batches, "batches read", len(batches)):
         tokens = torch.tensor(list(batch.values()), device=device)
         log_probs = model(tokens[:, :-1], use_cache=False).logits.log_softmax(-1)

@@ -40,8 +40,8 @@ def trade_off(points: Mapping[str, tuple[Estimate, Estimate]], style: Mapping[st
     """Each method's TED and CIDEr, with their intervals."""
     figure, axes = _chart("TED (lower follows the exemplar)", "CIDEr (higher fits the video)", len(points))
     for method, (ted, cider) in points.items():
-        errors = {"xerr": _arms(ted), "yerr": _arms(cider)}
-        axes.errorbar(ted.value, cider.value, label=method, markersize=7, **errors, **style[method] | {"linestyle": ""})
+        look: Style = style[method] | {"linestyle": "", "markersize": 7}
+        axes.errorbar(ted.value, cider.value, _arms(cider), _arms(ted), label=method, **look)
     return _with_legend(figure)
 
 

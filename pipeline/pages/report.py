@@ -14,7 +14,7 @@ from mimicap.pipeline.report.results import Result, gather
 from mimicap.pipeline.report.sheets import dataset_sheet
 from mimicap.pipeline.training.pack import INDEX
 
-CURVES = {"caption_loss": "Caption loss, nats a caption", "val_cider": "CIDEr on validation"}
+CURVES = {"caption_loss": "Training loss, nats a caption", "val_cider": "CIDEr on validation"}
 FATES = ("ok", "partial", "failed", "missing")
 MOST_FAILURES = 200
 
@@ -69,7 +69,7 @@ def _charts(results: dict[str, Result], trained: Sequence[tuple[str, Path]]) -> 
         for name, history in trained:
             rows = tables.HISTORY.read(history).to_pylist()
             series[name].append({row["epoch"]: row["value"] for row in rows if row["name"] == value})
-        figures[f"Training: {title}"] = charts.curves(series, style, title)
+        figures[title] = charts.curves(series, style, title)
     return {title: data_url(charts.saved(figure, "svg"), "image/svg+xml") for title, figure in figures.items()}
 
 

@@ -47,7 +47,7 @@ class _Forwards:
         if abs(self.spans[0, 0]) > ROUNDING or not (np.diff(self.spans[:, 0]) > 0).all():
             raise Unreadable("decord's timestamps do not rise from zero")
         self.keys = [*self.reader.get_key_indices(), sys.maxsize]
-        self.position = 0
+        self.position, self.shape = 0, (height, width, 3)
 
     def read(self, index: int) -> np.ndarray:
         while self.position <= index:
@@ -57,4 +57,6 @@ class _Forwards:
                 self.reader.skip_frames(skip)
             self.latest = self.reader.next()
             self.position += skip + 1
+        if self.latest.shape != self.shape:
+            raise Unreadable("at some narrow widths decord takes the padding of a row for a fourth channel")
         return self.latest.asnumpy()
