@@ -42,8 +42,8 @@ class Captioner(nn.Module, ABC):
     def step(self, context: Any, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
         """From each beam's last word [items, beams], log-probabilities [items, beams, vocabulary] of its next."""
 
-    def steer(self, context: Any, state: State, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
-        """What search gains by each next word, after `step` on the `paths` [items, beams, START and words so far]."""
+    def steer(self, context: Any, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
+        """What search gains by each next word, given the beams' `paths` [items, beams, START and words so far]."""
         return log_probs
 
     def explain(self, batch: Batch) -> dict[str, Tensor]:

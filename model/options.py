@@ -67,7 +67,6 @@ class VctOptions(Options):
 class ScaffoldOptions(Options):
     dropout: float = 0.2
     frame_dropout: float = 0.4
-    slot_dropout: float = 0.35  # the share of training captions whose slots are blanked
 
 
 @dataclass(frozen=True)
@@ -76,11 +75,6 @@ class Steering:
 
     __pydantic_config__: ClassVar = STRICT
 
-    freedom: float = 0.5  # the share of the log-probability that comes from the decoder which sees no slots
     content_bonus: float = 10.0  # times how much the word tells of the video
     tag_bonus: float = 1.0  # times log P(the slot's tag | word)
     repeat_penalty: float = 3.0  # times the word's rarity, if it has been said
-
-    def __post_init__(self) -> None:
-        if not 0 <= self.freedom < 1:
-            raise ValueError("freedom must be at least 0 and below 1")

@@ -35,7 +35,7 @@ def search(
         for position in range(max_words):
             last = paths[..., -1]
             log_probs, state = model.step(context, state, last, position)
-            gains = model.steer(context, state, log_probs, paths, steering) if steering else log_probs
+            gains = model.steer(context, log_probs, paths, steering) if steering else log_probs
             scores, parents, words = _best_extensions(scores, gains, last, beam)
             rows = torch.arange(len(items), device=device)[:, None]
             paths = torch.cat([paths[rows, parents], words[..., None]], -1)

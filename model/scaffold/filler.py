@@ -1,7 +1,6 @@
 """The network that fills an exemplar's slots, one word a slot.
 
-Its syntax is `SLOT_TOKENS` tokens for each slot, of which the first is the slot's tag. In training some
-captions' slots are blanked, so the same weights are also a free captioner that knows only how many words are left.
+Its syntax is `SLOT_TOKENS` tokens for each slot, of which the first is the slot's tag.
 """
 
 from collections.abc import Mapping
@@ -12,18 +11,18 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mimicap.model.attention import Memory
-from mimicap.model.batch import END, PAD, UNKNOWN, Batch, Padded, Prompt, take
+from mimicap.model.batch import END, PAD, Batch, Padded, Prompt, take
 from mimicap.model.captioner import Captioner, State
 from mimicap.model.options import SLOT_TOKENS, ScaffoldOptions, Steering
 from mimicap.model.scaffold.preferences import Preferences
 
 
 class Context(NamedTuple):
-    """Each has a row an item. `plans` and `tags` have one more slot than the longest exemplar, for END."""
+    """Each has a row an item. `plan` and `tags` have one more slot than the longest exemplar, for END."""
 
     frames: Memory
     gist: Tensor  # [items, width], the whole clip
-    plans: Tensor  # [items, slots + 1, 2, width]: each slot and those after it, as they are and blanked
+    plan: Tensor  # [items, slots + 1, width]: each slot, and those after it
     tags: Tensor  # [items, slots + 1], PAD once the slots have run out
 
 
@@ -33,7 +32,6 @@ class Scaffold(Captioner):
     def __init__(self, options: ScaffoldOptions, widths: Mapping[str, int], words: int, syntax_tokens: int) -> None:
         super().__init__(widths)
         width, half = options.width, options.width // 2
-        self.slot_dropout = options.slot_dropout
         self.dropout, self.frame_dropout = nn.Dropout(options.dropout), nn.Dropout(options.frame_dropout)
         # Frames are read one by one, so a model that learnt from a few stills can be shown thirty.
         self.frame_encoder = nn.Linear(widths["frames"], width)
@@ -52,48 +50,37 @@ class Scaffold(Captioner):
         nn.init.normal_(self.embedding.weight, std=width**-0.5)
 
     def begin(self, prompt: Prompt) -> tuple[Context, State]:
-        frames, gist, slots = self._encode(prompt)
-        plans = torch.stack([self._plan(slots), self._plan(_blanked(slots))], 2)
-        zeros = self.bias.new_zeros(len(slots), 1, 2, self.decoder.hidden_size)
-        return Context(frames, gist, plans, slots[..., 0]), (zeros, zeros)
-
-    def step(self, context: Context, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
-        """A state is [items, beams, 2, width]: that of the decoder which sees the slots, and of the free one."""
-        plans = context.plans[:, position].repeat(1, words.shape[1], 1)
-        inputs = self._inputs(context.gist, words.repeat_interleave(2, 1), plans).flatten(0, 1)[:, None]
-        _, state = self.decoder(inputs, tuple(part.flatten(0, 2)[None].contiguous() for part in state))
-        hidden, cell = (part[0].unflatten(0, (*words.shape, 2)) for part in state)
-        return self._log_probs(context, hidden, position, free=False), (hidden, cell)
-
-    def steer(self, context: Context, state: State, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
-        said = paths[..., 1:]
-        position = said.shape[-1]
-        if steering.freedom:
-            free = self._log_probs(context, state[0], position, free=True)
-            log_probs = (1 - steering.freedom) * log_probs + steering.freedom * free
-        return log_probs + self.preferences(context.gist, context.tags[:, position], said, steering)
-
-    def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
-        frames, gist, slots = self._encode(batch.prompt)
-        words = batch.words
-        tags = slots[:, : words.ids.shape[1], 0]
-        if self.training:
-            slots = slots.where(torch.rand(len(slots), 1, 1, device=slots.device) >= self.slot_dropout, _blanked(slots))
-        plan = self._plan(slots)[:, : words.ids.shape[1]]
-        hidden, _ = self.decoder(self._inputs(gist, words.previous(), plan))
-        logits = self._logits(words.unpad(self._outputs(frames, hidden, plan)))
-        # END costs nothing, since the slots say when it comes.
-        caption = functional.cross_entropy(logits, words.unpad(words.ids), ignore_index=END, reduction="sum")
-        terms = {"caption": caption / len(words.ids), **self.preferences.losses(gist, tags, words.ids)}
-        return terms | {"total": torch.stack(list(terms.values())).sum()}
-
-    def _encode(self, prompt: Prompt) -> tuple[Memory, Tensor, Tensor]:
-        """For each item its frames, their mean, and its slots [items, slots + 1, SLOT_TOKENS]."""
         assert prompt.syntax is not None
         frames = self.standardised(prompt)["frames"]
         frames = Padded(functional.gelu(self.frame_encoder(self.frame_dropout(frames.values))), frames.mask)
+        video = take((Memory.of(frames.values, *frames), frames.mean()), prompt.clip)
         slots = functional.pad(prompt.syntax.ids, (0, SLOT_TOKENS), value=PAD).unflatten(1, (-1, SLOT_TOKENS))
-        return *take((Memory.of(frames.values, *frames), frames.mean()), prompt.clip), slots
+        zeros = self.bias.new_zeros(len(slots), 1, self.decoder.hidden_size)
+        return Context(*video, self._plan(slots), slots[..., 0]), (zeros, zeros)
+
+    def step(self, context: Context, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
+        plan = context.plan[:, position, None].expand(-1, words.shape[1], -1)
+        inputs = self._inputs(context, words, plan).flatten(0, 1)[:, None]
+        _, state = self.decoder(inputs, tuple(part.flatten(0, 1)[None].contiguous() for part in state))
+        hidden, cell = (part[0].unflatten(0, words.shape) for part in state)
+        log_probs = self._logits(self._outputs(context, hidden, plan)).log_softmax(-1)
+        certain_end = torch.where(self.is_end, 0.0, -torch.inf)
+        return torch.where(context.tags[:, position, None, None] == PAD, certain_end, log_probs), (hidden, cell)
+
+    def steer(self, context: Context, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
+        said = paths[..., 1:]
+        return log_probs + self.preferences(context.gist, context.tags[:, said.shape[-1]], said, steering)
+
+    def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
+        context, _ = self.begin(batch.prompt)
+        words = batch.words
+        plan, tags = (part[:, : words.ids.shape[1]] for part in (context.plan, context.tags))
+        hidden, _ = self.decoder(self._inputs(context, words.previous(), plan))
+        logits = self._logits(words.unpad(self._outputs(context, hidden, plan)))
+        # END costs nothing, since the slots say when it comes.
+        caption = functional.cross_entropy(logits, words.unpad(words.ids), ignore_index=END, reduction="sum")
+        terms = {"caption": caption / len(words.ids), **self.preferences.losses(context.gist, tags, words.ids)}
+        return terms | {"total": torch.stack(list(terms.values())).sum()}
 
     def _plan(self, slots: Tensor) -> Tensor:
         """[items, slots, SLOT_TOKENS] to [items, slots, width]. The LSTM reads from the last real slot backwards."""
@@ -103,19 +90,12 @@ class Scaffold(Captioner):
         ahead, _ = self.look_ahead(own.take_along_dim(mirror, 1))
         return torch.cat([own, ahead.take_along_dim(mirror, 1).to(own.dtype)], -1)
 
-    def _log_probs(self, context: Context, hidden: Tensor, position: int, free: bool) -> Tensor:
-        hidden = hidden[:, :, int(free)]
-        plan = context.plans[:, position, int(free), None].expand_as(hidden)
-        log_probs = self._logits(self._outputs(context.frames, hidden, plan)).log_softmax(-1)
-        certain_end = torch.where(self.is_end, 0.0, -torch.inf)
-        return torch.where(context.tags[:, position, None, None] == PAD, certain_end, log_probs)
-
-    def _inputs(self, gist: Tensor, previous: Tensor, plan: Tensor) -> Tensor:
-        given = torch.cat([plan, gist[:, None].expand_as(plan)], -1)
+    def _inputs(self, context: Context, previous: Tensor, plan: Tensor) -> Tensor:
+        given = torch.cat([plan, context.gist[:, None].expand_as(plan)], -1)
         return self.dropout(self.embedding(previous) * plan.shape[-1] ** 0.5 / 2 + self.from_plan(given))
 
-    def _outputs(self, frames: Memory, hidden: Tensor, plan: Tensor) -> Tensor:
-        keys, values, bias = frames
+    def _outputs(self, context: Context, hidden: Tensor, plan: Tensor) -> Tensor:
+        keys, values, bias = context.frames
         seen = (self.query(hidden) @ keys.mT * keys.shape[-1] ** -0.5 + bias).softmax(-1) @ values
         return self.norm(functional.gelu(self.merge(self.dropout(torch.cat([hidden, seen, plan], -1)))))
 
@@ -123,7 +103,3 @@ class Scaffold(Captioner):
         """The words' embeddings serve as the classifier too."""
         bias = self.bias.masked_fill(self.is_end, -torch.inf)
         return functional.linear(self.dropout(outputs), self.embedding.weight, bias)
-
-
-def _blanked(slots: Tensor) -> Tensor:
-    return slots.masked_fill(slots != PAD, UNKNOWN)
