@@ -115,6 +115,7 @@ class Config(Settings):
     parser: Text
     tagger: Literal["nltk", "parser"]
     vectors: Text
+    treebank: Text | None = None
     fluency: Text | None = None
     fluency_clips: PositiveInt | None = None
     exemplars: Exemplars

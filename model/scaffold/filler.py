@@ -1,6 +1,6 @@
 """The network that fills an exemplar's slots, one word a slot.
 
-Its syntax is `SLOT_TOKENS` tokens for each slot, of which the first is the slot's tag.
+Its syntax is `SLOT_TOKENS` tokens for each slot, of which the first two are its role: its tag and its place.
 """
 
 from collections.abc import Mapping
@@ -18,12 +18,12 @@ from mimicap.model.scaffold.preferences import Preferences
 
 
 class Context(NamedTuple):
-    """Each has a row an item. `plan` and `tags` have one more slot than the longest exemplar, for END."""
+    """Each has a row an item. `plan` and `roles` have one more slot than the longest exemplar, for END."""
 
     frames: Memory
     gist: Tensor  # [items, width], the whole clip
     plan: Tensor  # [items, slots + 1, width]: each slot, and those after it
-    tags: Tensor  # [items, slots + 1], PAD once the slots have run out
+    roles: Tensor  # [items, slots + 1, 2], PAD once the slots have run out
 
 
 class Scaffold(Captioner):
@@ -56,7 +56,7 @@ class Scaffold(Captioner):
         video = take((Memory.of(frames.values, *frames), frames.mean()), prompt.clip)
         slots = functional.pad(prompt.syntax.ids, (0, SLOT_TOKENS), value=PAD).unflatten(1, (-1, SLOT_TOKENS))
         zeros = self.bias.new_zeros(len(slots), 1, self.decoder.hidden_size)
-        return Context(*video, self._plan(slots), slots[..., 0]), (zeros, zeros)
+        return Context(*video, self._plan(slots), slots[..., :2]), (zeros, zeros)
 
     def step(self, context: Context, state: State, words: Tensor, position: int) -> tuple[Tensor, State]:
         plan = context.plan[:, position, None].expand(-1, words.shape[1], -1)
@@ -65,21 +65,21 @@ class Scaffold(Captioner):
         hidden, cell = (part[0].unflatten(0, words.shape) for part in state)
         log_probs = self._logits(self._outputs(context, hidden, plan)).log_softmax(-1)
         certain_end = torch.where(self.is_end, 0.0, -torch.inf)
-        return torch.where(context.tags[:, position, None, None] == PAD, certain_end, log_probs), (hidden, cell)
+        return torch.where(context.roles[:, position, :1, None] == PAD, certain_end, log_probs), (hidden, cell)
 
     def steer(self, context: Context, log_probs: Tensor, paths: Tensor, steering: Steering) -> Tensor:
         said = paths[..., 1:]
-        return log_probs + self.preferences(context.gist, context.tags[:, said.shape[-1]], said, steering)
+        return log_probs + self.preferences(context.gist, context.roles[:, said.shape[-1]], said, steering)
 
     def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
         context, _ = self.begin(batch.prompt)
         words = batch.words
-        plan, tags = (part[:, : words.ids.shape[1]] for part in (context.plan, context.tags))
+        plan, roles = (part[:, : words.ids.shape[1]] for part in (context.plan, context.roles))
         hidden, _ = self.decoder(self._inputs(context, words.previous(), plan))
         logits = self._logits(words.unpad(self._outputs(context, hidden, plan)))
         # END costs nothing, since the slots say when it comes.
         caption = functional.cross_entropy(logits, words.unpad(words.ids), ignore_index=END, reduction="sum")
-        terms = {"caption": caption / len(words.ids), **self.preferences.losses(context.gist, tags, words.ids)}
+        terms = {"caption": caption / len(words.ids), **self.preferences.losses(context.gist, roles, words.ids)}
         return terms | {"total": torch.stack(list(terms.values())).sum()}
 
     def _plan(self, slots: Tensor) -> Tensor:

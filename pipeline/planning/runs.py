@@ -32,6 +32,8 @@ class RunPlan:
             files["parses"] = self._path(paths.CAPTION_PARSES, wildcards)
         if network.learns_tags:
             files["tokens"] = self._path(paths.CAPTION_TOKENS, wildcards)
+        if network.family == "scaffold" and (treebank := self.project.config.treebank):
+            files["treebank"] = str(self.project.locate(treebank, "treebank"))
         return files
 
     def train_settings(self, wildcards: Wildcards) -> dict[str, Any]:

@@ -8,9 +8,10 @@ DEEPEST, MOST_PHRASES = 10, 3
 
 
 def slot_tokens(bracketed: str) -> list[str]:
-    """Five tokens a word: its tag, its parent, the phrases that it opens, those that it closes, and its depth.
+    """Five tokens a word: its tag, its place, the phrases that it opens, those that it closes, and its depth.
 
-    In `(ROOT (S (NP (DT a) (NN dog)) (VP (VBZ runs))))`, `dog` is `NN`, `in NP`, `(`, `NP)` and `depth 3`.
+    Its place is the two labels above it, which for a preposition say what its phrase is attached to.
+    In `(ROOT (S (NP (DT a) (NN dog)) (VP (VBZ runs))))`, `dog` is `NN`, `in S NP`, `(`, `NP)` and `depth 3`.
     """
     return list(_slots(read_tree(bracketed), (), (), ()))
 
@@ -18,7 +19,7 @@ def slot_tokens(bracketed: str) -> list[str]:
 def _slots(tree: Tree, above: tuple[str, ...], opens: tuple[str, ...], closes: tuple[str, ...]) -> Iterator[str]:
     if not tree.children:
         yield tree.label
-        yield f"in {' '.join(above[-1:])}"
+        yield f"in {' '.join(above[-2:])}"
         yield f"({' '.join(opens[-MOST_PHRASES:])}"
         yield f"{' '.join(closes[-MOST_PHRASES:])})"
         yield f"depth {min(len(above), DEEPEST)}"

@@ -12,8 +12,7 @@ from mimicap.model.batch import END, Batch, Tokens, map_tensors
 from mimicap.pipeline import tables
 from mimicap.pipeline.text import tagset
 from mimicap.pipeline.training.checkpoint import Blueprint
-from mimicap.pipeline.training.pack import Pack
-from mimicap.pipeline.training.prompts import Prompts, to_device
+from mimicap.pipeline.training.prompts import Clips, Prompts, to_device
 from mimicap.pipeline.training.settings import Training
 from mimicap.pipeline.training.vocabulary import SPECIAL, Encoded
 
@@ -57,7 +56,7 @@ def _read_tags(tokens: Path) -> dict[str, list[str]]:
 class Examples:
     """Each caption is its own exemplar, since no other caption of the clip has its form."""
 
-    def __init__(self, blueprint: Blueprint, packs: Mapping[str, Pack], captions: Sequence[Caption]) -> None:
+    def __init__(self, blueprint: Blueprint, packs: Mapping[str, Clips], captions: Sequence[Caption]) -> None:
         self.prompts = Prompts(blueprint, packs, [c.clip_id for c in captions], [c.tree for c in captions])
         self.words = Encoded(([*c.text.split(), SPECIAL[END]] for c in captions), blueprint.words)
         self.tags = None

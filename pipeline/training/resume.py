@@ -23,7 +23,7 @@ class Standing:
     sums: dict[str, Tensor] = field(default_factory=dict)  # of each loss term, so far in this epoch
     history: list[dict[str, Any]] = field(default_factory=list)
     best_epoch: int = 0
-    best_score: float = -1.0
+    best_score: float = -torch.inf
     best_weights: dict[str, Tensor] = field(default_factory=dict)
 
 

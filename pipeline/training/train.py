@@ -13,6 +13,7 @@ from mimicap.pipeline.downloads import sha256_of
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions
+from mimicap.pipeline.training.grammar import WithBlank, sentences_of
 from mimicap.pipeline.training.host import tune_host
 from mimicap.pipeline.training.loop import fit
 from mimicap.pipeline.training.pack import INDEX, open_packs, usable_clips
@@ -41,18 +42,20 @@ def train(
     local: Path | None = None,
     parses: Path | None = None,
     tokens: Path | None = None,
+    treebank: Path | None = None,
 ) -> None:
     packs = open_packs(frames, motion, local)
     train_clips, val_clips = usable_clips(packs, "train"), usable_clips(packs, "val", fewest=2)
     usable = read_captions(captions, train_clips + val_clips, parses, tokens)
     learnt, held = ([c for c in usable if c.clip_id in clips] for clips in (set(train_clips), set(val_clips)))
+    sentences = sentences_of(treebank) if treebank else []
     blueprint = Blueprint(
         network=network,
         viewing=viewing,
         recipes={kind: pack.recipe for kind, pack in packs.items()},
         parser=tables.PARSES.about(parses)["parser"] if parses else None,
         words=commonest((caption.text.split() for caption in learnt), training.min_word_count),
-        syntax_tokens=_syntax_vocabulary(network, learnt),
+        syntax_tokens=_syntax_vocabulary(network, learnt + sentences),
     )
     if blueprint.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
         raise MimicapError(
@@ -62,7 +65,7 @@ def train(
     log.info(f"{len(learnt):,} captions of {len(train_clips):,} clips, {len(blueprint.words):,} words")
 
     # Beside the outputs and not among them, since Snakemake deletes a job's outputs before it reruns it.
-    data = [captions, parses, tokens, *(pack.folder / INDEX for pack in packs.values())]
+    data = [captions, parses, tokens, treebank, *(pack.folder / INDEX for pack in packs.values())]
     run = [blueprint.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
     resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest(), save_every)
 
@@ -71,7 +74,11 @@ def train(
     captioner = blueprint.build()
     examples = Examples(blueprint, packs, learnt)
     sample = np.random.default_rng(0).permutation(len(examples))[:CALIBRATION_CAPTIONS]
-    captioner.calibrate(examples.prompts.batch(sample))
+    typical = examples.prompts.batch(sample)
+    captioner.calibrate(typical)
+    if sentences:
+        frames_or_none = WithBlank(packs["frames"], train_clips[0], typical.video["frames"].mean().float().mean(0))
+        examples = Examples(blueprint, {"frames": frames_or_none}, learnt + sentences)
     validation = Validation(blueprint, packs, held, training.validation_exemplars)
     with claim(device) as chosen:
         standing = fit(captioner.to(chosen), examples, validation, training, seed, resume)

@@ -3,13 +3,16 @@
 from collections.abc import Mapping, Sequence
 
 import numpy as np
+import torch
 
 from mimicap.model.captioner import Captioner
 from mimicap.pipeline.metrics.cider import corpus_cider
 from mimicap.pipeline.training.checkpoint import Blueprint
-from mimicap.pipeline.training.examples import Caption
+from mimicap.pipeline.training.examples import Caption, Examples
 from mimicap.pipeline.training.pack import Pack
 from mimicap.pipeline.training.prompts import Prompts, describe
+
+LOSS_BATCH = 128
 
 
 class Validation:
@@ -29,16 +32,28 @@ class Validation:
         drawn = [random.choice(np.flatnonzero(clip_of_caption != clip)) for clip in self.clips]
         self.lengths = [len(captions[at].text.split()) for at in drawn]
         self.prompts = Prompts(blueprint, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn])
+        self.examples = Examples(blueprint, packs, captions) if blueprint.network.family == "scaffold" else None
 
     def __call__(self, model: Captioner) -> dict[str, float]:
         """`val_cider`, and `val_score`, on which the checkpoint is chosen.
 
         A model that ignores its exemplar says the safest thing, and so has the higher CIDEr. For one that should
         follow it, CIDEr is therefore scaled by the share of captions that have their exemplar's length.
+        `scaffold` cannot ignore it, and its CIDEr is mostly a matter of steering, so it is chosen on likelihood.
         """
         captions = [result["caption"] for result in describe(model, self.blueprint, self.prompts, beam=1)]
         cider = corpus_cider(captions, self.clips, self.references)
+        if self.examples:
+            loss = _caption_loss(model, self.examples)
+            return {"val_cider": cider, "val_caption_loss": loss, "val_score": -loss}
         if not self.blueprint.network.syntax:
             return {"val_cider": cider, "val_score": cider}
         same = float(np.mean(np.equal([len(caption.split()) for caption in captions], self.lengths)))
         return {"val_cider": cider, "val_same_length": same, "val_score": cider * same}
+
+
+@torch.inference_mode()
+def _caption_loss(model: Captioner, examples: Examples) -> float:
+    batches = examples.prompts.search_order(LOSS_BATCH)
+    stream = examples.stream(batches, next(model.parameters()).device)
+    return float(sum(model.losses(batch)["caption"] * len(batch.words.ids) for batch in stream)) / len(examples)

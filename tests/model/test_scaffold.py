@@ -8,15 +8,15 @@ from mimicap.pipeline.text.slots import slot_tokens
 from mimicap.pipeline.training.loop import make_optimiser, train_step
 from mimicap.pipeline.training.settings import Training
 
-PLAIN = {"content_bonus": 0.0, "tag_bonus": 0.0, "repeat_penalty": 0.0}
+PLAIN = {"content_bonus": 0.0, "common_bonus": 0.0, "tag_bonus": 0.0, "place_bonus": 0.0, "repeat_penalty": 0.0}
 
 
 def test_a_slot_says_where_its_word_is_in_the_tree():
     tokens = slot_tokens("(ROOT (S (NP (DT a) (NN dog)) (VP (VBZ runs))))")
     assert [tokens[at : at + SLOT_TOKENS] for at in range(0, len(tokens), SLOT_TOKENS)] == [
-        ["DT", "in NP", "(ROOT S NP", ")", "depth 3"],
-        ["NN", "in NP", "(", "NP)", "depth 3"],
-        ["VBZ", "in VP", "(VP", "ROOT S VP)", "depth 3"],
+        ["DT", "in S NP", "(ROOT S NP", ")", "depth 3"],
+        ["NN", "in S NP", "(", "NP)", "depth 3"],
+        ["VBZ", "in S VP", "(VP", "ROOT S VP)", "depth 3"],
     ]
 
 
@@ -59,6 +59,7 @@ def test_each_preference_does_what_it_says(build, collate):
         return [caption.words for caption in search(model.eval(), asked, 3, 5, Steering(**PLAIN | weights))]
 
     assert said() == [[7, 7], [7, 7]]
-    assert said(tag_bonus=1.0) == [[4, 4], [4, 4]]
+    assert said(tag_bonus=1.0) == said(place_bonus=1.0) == [[4, 4], [4, 4]]
+    assert said(tag_bonus=1.0, common_bonus=3.0) == [[7, 7], [7, 7]]
     assert all(5 + clip in words for clip, words in enumerate(said(content_bonus=40.0)))
     assert all(len(set(words)) == 2 for words in said(tag_bonus=9.0, repeat_penalty=100.0))

@@ -5,6 +5,7 @@ import shutil
 import subprocess
 import sys
 import time
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -13,9 +14,12 @@ import torch
 from mimicap.pipeline import tables
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.job import call
+from mimicap.pipeline.text.treebank import read_treebank
 from mimicap.pipeline.training import train as stage
 from mimicap.pipeline.training.checkpoint import load_checkpoint
+from mimicap.pipeline.training.pack import open_packs
 from mimicap.pipeline.training.predict import predict
+from mimicap.pipeline.training.prompts import Prompts, describe
 from mimicap.pipeline.training.resume import ResumeFile
 
 pytestmark = pytest.mark.xdist_group("train")
@@ -152,6 +156,19 @@ def test_a_newer_or_broken_checkpoint_is_refused(unbroken, tmp_path):
     (model / "model.json").write_text('{"version": 99, "something": "new"}')
     with pytest.raises(MimicapError, match=r"format version 99.*Upgrade"):
         load_checkpoint(model)
+
+
+def test_a_treebank_teaches_scaffold_a_form_that_no_caption_has(inputs, tmp_path):
+    tree = "(ROOT (SINV (VB Runs) (ADVP (RB there)) (NP (DT a) (NN {})) (. !)))"
+    (treebank := tmp_path / "trees.mrg").write_text("\n".join(map(tree.format, ["dog", "cat", "cow", "hen", "yak"] * 4)))
+    network = {"family": "scaffold", "model": {"width": 32, "dropout": 0.0, "frame_dropout": 0.0}}
+    train(inputs, tmp_path, network=network, training=inputs["training"] | {"epochs": 20}, treebank=treebank)
+    blueprint, model = load_checkpoint(tmp_path / "model")
+    forms = [str(read_treebank(treebank)[0])] * 4
+    prompts = Prompts(blueprint, open_packs(Path(inputs["frames"])), ["c36", "c37", "c38", "c39"], forms)
+    said = [result["caption"] for result in describe(model, blueprint, prompts, beam=2)]
+    assert said == [f"runs there a {animal}" for animal in ("dog", "cat", "cow", "hen")]
+    assert "yak" not in blueprint.words
 
 
 @pytest.mark.cuda

@@ -28,4 +28,4 @@ scaffold:
   features: resnet18
   beam: 3
   model: {width: 256}
-  training: {learning_rate: 2.0e-3, schedule: decay, epochs: 4, batch_size: 64, min_word_count: 4}
+  training: {learning_rate: 2.0e-3, schedule: decay, epochs: 5, batch_size: 64, min_word_count: 4}
