@@ -35,7 +35,7 @@ CAPTIONER := results/msrvtt/cpu/resnet18/scaffold/seed0/model
 bundle: $(READY)
 	$(BIN)/snakemake --cores $(CORES) results/parser/scores.csv --config data=$(DATA)
 	cp -R results/parser/models/en results/parser/models/resources.json resources/bundled/parser/
-	$(BIN)/snakemake --cores $(CORES) $(CAPTIONER) --config data=$(DATA) preset=cpu allow_missing=true
+	$(BIN)/snakemake --cores $(CORES) $(CAPTIONER) --config data=$(DATA) preset=cpu allow_missing=true treebank=treebank/train.mrg
 	cp -R $(CAPTIONER)/. resources/bundled/captioner/
 
 install: $(READY)

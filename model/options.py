@@ -75,8 +75,8 @@ class Steering:
 
     __pydantic_config__: ClassVar = STRICT
 
-    content_bonus: float = 10.0  # times how much the word tells of the video
-    common_bonus: float = 0.5  # times log P(word)
+    content_bonus: float = 13.0  # times how much the word tells of the video
+    common_bonus: float = 0.6  # times log P(word)
     tag_bonus: float = 1.0  # times log P(the slot's tag | word)
-    place_bonus: float = 0.5  # times log P(the slot's place | word)
-    repeat_penalty: float = 3.0  # times the word's rarity, if it has been said
+    place_bonus: float = 0.7  # times log P(the slot's place | word)
+    repeat_penalty: float = 0.0  # times the word's rarity, if it has been said

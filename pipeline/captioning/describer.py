@@ -16,6 +16,8 @@ from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.prompts import Clips, Prompts, describe
 
 log = logging.getLogger(__name__)
+# Perplexity likes a repeated word, and people do not.
+FOR_READERS = Steering(repeat_penalty=3.0)
 
 
 class Said(NamedTuple):
@@ -50,7 +52,7 @@ class Describer:
     def __call__(self, clip: Mapping[str, Clips]) -> list[Said]:
         trees = [str(form.tree) for form in self.forms] if self.exemplars else [""]
         prompts = Prompts(self.blueprint, clip, [""] * len(trees), trees)
-        said = describe(self.model, self.blueprint, prompts, self.beam, Steering())
+        said = describe(self.model, self.blueprint, prompts, self.beam, FOR_READERS)
         if not self.exemplars:
             return [Said(Parse(said[0]["caption"], None))]
         chosen = choose(said, trees, self.plain, self.others) if self.plain else range(len(trees))
