@@ -1,5 +1,6 @@
 import functools
 import http.server
+import os
 import shutil
 import threading
 from pathlib import Path
@@ -7,6 +8,8 @@ from pathlib import Path
 import pytest
 
 ROOT = Path(__file__).resolve().parents[1]
+# Each worker has a core. With threads for all of them, small models spend their time waiting for one another.
+os.environ.setdefault("OMP_NUM_THREADS", "1")
 
 
 def pytest_runtest_setup(item):

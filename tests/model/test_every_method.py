@@ -86,7 +86,9 @@ def tiny_task(collate):
 
 def learn(model, batch):
     optimiser = make_optimiser(model, Training(learning_rate=0.01))
-    for epoch in range(70):
+    for epoch in range(100):
+        # Falling, so that batch normalisation's running statistics catch up with the weights.
+        optimiser.param_groups[0]["lr"] = 0.01 * min(1, (100 - epoch) / 50)
         train_step(model.train(), optimiser, batch, epoch, 5.0)
     return model.eval()
 

@@ -160,7 +160,9 @@ def test_a_newer_or_broken_checkpoint_is_refused(unbroken, tmp_path):
 
 def test_a_treebank_teaches_scaffold_a_form_that_no_caption_has(inputs, tmp_path):
     tree = "(ROOT (SINV (VB Runs) (ADVP (RB there)) (NP (DT a) (NN {})) (. !)))"
-    (treebank := tmp_path / "trees.mrg").write_text("\n".join(map(tree.format, ["dog", "cat", "cow", "hen", "yak"] * 4)))
+    (treebank := tmp_path / "trees.mrg").write_text(
+        "\n".join(map(tree.format, ["dog", "cat", "cow", "hen", "yak"] * 4))
+    )
     network = {"family": "scaffold", "model": {"width": 32, "dropout": 0.0, "frame_dropout": 0.0}}
     train(inputs, tmp_path, network=network, training=inputs["training"] | {"epochs": 20}, treebank=treebank)
     blueprint, model = load_checkpoint(tmp_path / "model")

@@ -12,7 +12,9 @@ rule check_coverage:
     priority: 2
     localrule: True
     params:
-        **stage("training.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints),
+        **stage(
+            "training.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints
+        ),
     shell:
         CALL
 

@@ -43,7 +43,9 @@ rule study_kit:
         "results/logs/{dataset}/study_kit.log",
     threads: plainly(project.threads)
     params:
-        **stage("study.kit.write_kit", 1, project.config.study.model_dump(include={"samples", "seed"}), pages.video_folder),
+        **stage(
+            "study.kit.write_kit", 1, project.config.study.model_dump(include={"samples", "seed"}), pages.video_folder
+        ),
     shell:
         CALL
 

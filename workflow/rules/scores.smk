@@ -89,7 +89,11 @@ rule table:
         csv=report("results/tables/{dataset}{suffix}.csv", category="{dataset}", labels={"item": "table{suffix}"}),
         markdown="results/tables/{dataset}{suffix}.md",
         latex="results/tables/{dataset}{suffix}.tex",
-        comparisons=report("results/tables/{dataset}{suffix}.comparisons.csv", category="{dataset}", labels={"item": "paired tests{suffix}"}),
+        comparisons=report(
+            "results/tables/{dataset}{suffix}.comparisons.csv",
+            category="{dataset}",
+            labels={"item": "paired tests{suffix}"},
+        ),
         ranking="results/tables/{dataset}{suffix}.ranking.csv",
     log:
         "results/logs/tables/{dataset}{suffix}.log",

@@ -25,7 +25,9 @@ rule filter_corpus:
     log:
         "results/logs/{dataset}/filter_corpus.log",
     params:
-        **stage("text.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})),
+        **stage(
+            "text.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})
+        ),
     shell:
         CALL
 

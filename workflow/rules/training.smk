@@ -15,7 +15,9 @@ rule train:
     resources:
         gpu=GPU,
     params:
-        **stage("training.train.train", 1, runs.train_settings, project.config.model_dump(include={"device", "save_every"})),
+        **stage(
+            "training.train.train", 1, runs.train_settings, project.config.model_dump(include={"device", "save_every"})
+        ),
     shell:
         CALL
 
