@@ -23,7 +23,7 @@ stop() {
 export SLURM_CONF=$home/slurm.conf
 trap stop EXIT
 chmod 755 "$home"
-mkdir -p "$home"/{state,spool,cluster} "$local_run"
+mkdir -p "$home"/{bin,state,spool,cluster} "$local_run"
 pip install --quiet --target "$home/plugin" --constraint "$repository/constraints.txt" snakemake-executor-plugin-slurm
 
 cat >"$SLURM_CONF" <<CONF
@@ -67,9 +67,14 @@ done
 demo=(results/tables/demo.csv --config device=cpu --quiet rules host)
 (cd "$local_run" && mimicap run "${demo[@]}")
 export PYTHONPATH=${PYTHONPATH:+$PYTHONPATH:}$home/plugin
+# The plugin drops SLURM's variables before it calls srun, which would then look for the machine's own slurm.conf.
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >"$home/bin/srun"
+chmod +x "$home/bin/srun"
+PATH=$home/bin:$PATH
 # Without an accounting database there is no sacct, and no account to name.
 (cd "$home/cluster" && mimicap run --slurm "${demo[@]}" --slurm-status-command squeue --slurm-no-account \
-    --slurm-init-seconds-before-status-checks 5 --seconds-between-status-checks 5)
+    --slurm-init-seconds-before-status-checks 5 --seconds-between-status-checks 5) ||
+    { find "$home/cluster/.snakemake/slurm_logs" -name '*.log' -exec tail -n 30 {} +; exit 1; }
 jobs=$(squeue --noheader --states COMPLETED | wc -l)
 ((jobs > 0)) || { echo "error: no job ran on SLURM." >&2; exit 1; }
 diff "$local_run/results/tables/demo.csv" "$home/cluster/results/tables/demo.csv"
