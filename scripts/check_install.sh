@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# Installs mimicap as users do, from a wheel and from this repository's git URL, and uses it in an empty folder.
-# The git install is of the last commit. The demo is cut down, since the tests run it whole.
+# Installs mimicap as users do, from a wheel and from a git URL, and uses it in an empty folder.
+# The demo is cut down, since the tests run it whole.
 set -euo pipefail
 repository=$(cd "$(dirname "$0")/.." && pwd)
 home=$(mktemp -d)
@@ -25,5 +25,10 @@ pip wheel --quiet --no-deps --wheel-dir "$home/dist" "$repository"
 pip install --quiet --no-compile --constraint "$repository/constraints.txt" "$home"/dist/*.whl
 use wheel
 pip uninstall --quiet --yes mimicap
-pip install --quiet --no-deps "git+file://$repository"
+# A repository of its own, so that this checks the files as they are, committed or not, and works in an export too.
+git init --quiet --bare "$home/mimicap.git"
+git=(git -C "$repository" --git-dir "$home/mimicap.git" --work-tree "$repository")
+"${git[@]}" add --all
+"${git[@]}" -c user.name=check -c user.email= commit --quiet --message check
+pip install --quiet --no-deps "git+file://$home/mimicap.git"
 use git
