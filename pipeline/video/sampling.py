@@ -2,6 +2,7 @@
 
 import math
 import random
+from abc import ABC, abstractmethod
 from bisect import insort
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -42,7 +43,7 @@ class Crop:
         return pixels[top : top + self.size, left : left + self.size]
 
 
-class Sampling:
+class Sampling(ABC):
     """Every frame, each an input of its own. Subclasses keep fewer, or group them."""
 
     length = 1
@@ -58,9 +59,9 @@ class Sampling:
         """For each input of the network: its first frame among those picked, and its time."""
         return list(enumerate(times))
 
+    @abstractmethod
     def describe(self) -> dict[str, Any]:
         """This sampling's entry in a recipe."""
-        raise NotImplementedError
 
 
 @dataclass(frozen=True)
