@@ -12,17 +12,17 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import extraction, models, plain_models
+from benchmarks import extraction, plain_models, search, training
 from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
 from benchmarks.sample import Sample
 from mimicap.pipeline.devices import claim
 from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.training.host import tune_host
+from mimicap.pipeline.host import tune_host
 
 # Clips in the training sample, steps of the plain loops, and clips searched. A card needs more to be timed well.
-SIZES = {"cpu": (48, 3, 5), "cuda": (400, 30, 20)}
+SIZES = {"cpu": (48, 3, 10), "cuda": (400, 30, 20)}
 
 
 def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable[[], Iterable[Row]]]:
@@ -31,9 +31,9 @@ def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable
     threads = torch.get_num_threads()
     return {
         "extraction": lambda: extraction.rows(data / "msvd" / "videos", 64, str(device), threads=threads),
-        "smcg": lambda: [models.training(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
-        "vct": lambda: [models.training(sample(), "vct", plain_models.vct_loss, device, steps)],
-        "search": lambda: [models.beam_search(sample(), device, searched)],
+        "smcg": lambda: [training.row(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
+        "vct": lambda: [training.row(sample(), "vct", plain_models.vct_loss, device, steps)],
+        "search": lambda: search.rows(sample(), device, searched),
         "parsing": lambda: [parsing(sample(), data, 300)],
         "planning": lambda: [dry_run(scratch)],
     }

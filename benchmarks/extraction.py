@@ -28,8 +28,10 @@ from mimicap.pipeline.video.weights import obtain
 
 BASELINE_BATCH = {"cpu": 16, "cuda": 256}
 # The mean cosine that counts as the same answer. The first baseline has our very pixels, and differs only by
-# rounding (bfloat16 on a card). The usual script scales with PIL, and we with FFmpeg.
+# rounding (bfloat16 where the device has it). The usual script scales with PIL, and we with FFmpeg.
 SAME_PIXELS, OTHER_SCALER = 0.999, 0.98
+BARE, USUAL = "the bare timm forward pass on frames in memory", "OpenCV, timm's PIL transform, a batch a video"
+Timed = tuple[Tensor, float]  # vectors and seconds
 
 
 def ours(extractor: Extractor, videos: list[VideoFile]) -> Tensor:
@@ -72,9 +74,13 @@ def usual_script(model: nn.Module, videos: list[VideoFile], fps: float, device: 
     return torch.cat(vectors)
 
 
-def warm_then_timed(work: Callable[[], Tensor], warm_up: Callable[[], Tensor]) -> tuple[Tensor, float]:
+def warm_then_timed(work: Callable[[], Tensor], warm_up: Callable[[], Tensor]) -> Timed:
     warm_up()
     return timed(work)
+
+
+def timed_extraction(extractor: Extractor, videos: list[VideoFile]) -> Timed:
+    return warm_then_timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
 
 
 def rows(
@@ -86,15 +92,15 @@ def rows(
     threads: int | None = None,
 ) -> list[Row]:
     videos, backbone = scan(folder)[:clips], Backbone(name=name, weights=weights)
-    file = obtain(backbone)
-    with claimed_extractor(backbone, file, device, threads or os.cpu_count() or 1) as extractor:
-        card = extractor.device
+    file, threads = obtain(backbone), threads or os.cpu_count() or 1
+    with claimed_extractor(backbone, file, device, threads) as extractor:
+        card, bfloat16 = extractor.device, extractor.bfloat16
         with seeded():
             model = timm.create_model(name, num_classes=0).eval().to(card)
         if file:
             model.load_state_dict(read_checkpoint(file), strict=False)  # it has a classifier too
         batches = frames_in_memory(extractor, videos)
-        found, our_seconds = warm_then_timed(lambda: ours(extractor, videos), lambda: ours(extractor, videos[:1]))
+        default = timed_extraction(extractor, videos)
         bare = warm_then_timed(
             lambda: bare_forward(model, batches, card), lambda: bare_forward(model, batches[:1], card)
         )
@@ -103,16 +109,19 @@ def rows(
             lambda: usual_script(model, videos[:1], backbone.fps, card),
         )
 
-    def row(baseline: str, expected: Tensor, seconds: float, least: float) -> Row:
+    def row(precision: str, own: Timed, baseline: str, theirs: Timed, least: float) -> Row:
+        (found, our_seconds), (expected, seconds) = own, theirs
         alike = found.shape == expected.shape
         cosine = torch.cosine_similarity(found, expected).mean().item() if alike else math.nan
-        work = f"Extraction, {name} on {card.type}, {len(videos)} clips ({len(found):,} frames)"
-        return Row(work, baseline, seconds, our_seconds, cosine >= least, f"mean cosine {cosine:.4f}")
+        work = f"Extraction, {name} in {precision}, {len(videos)} clips ({len(found):,} frames)"
+        return Row(work, baseline, seconds, our_seconds, cosine >= least, f"mean cosine {cosine:.5f}")
 
-    return [
-        row("the bare timm forward pass on frames in memory", *bare, SAME_PIXELS),
-        row("OpenCV, timm's PIL transform, a batch a video", *usual, OTHER_SCALER),
-    ]
+    precision = "bfloat16" if bfloat16 else "float32"
+    table = [row(precision, default, BARE, bare, SAME_PIXELS), row(precision, default, USUAL, usual, OTHER_SCALER)]
+    if bfloat16:  # the baselines are in float32, so this tells how much of the gain is the precision's
+        with claimed_extractor(backbone.model_copy(update={"precision": "float32"}), file, device, threads) as exact:
+            table.append(row("float32", timed_extraction(exact, videos), BARE, bare, SAME_PIXELS))
+    return table
 
 
 def main() -> None:

@@ -9,7 +9,6 @@ DATA needs MSR-VTT's and ActivityNet's annotations. At full size the scratch fol
 import argparse
 import json
 import os
-import subprocess
 import sys
 import tempfile
 import time
@@ -22,26 +21,31 @@ import torch
 from pydantic_core import to_jsonable_python
 
 from benchmarks import full_size
+from benchmarks.longest_batches import BATCHES, trained
 from benchmarks.sample import CONFIG
 from mimicap.pipeline import tables
 from mimicap.pipeline.datasets import activitynet, msrvtt
-from mimicap.pipeline.training.checkpoint import load_checkpoint
-from mimicap.pipeline.training.examples import Examples, read_captions
-from mimicap.pipeline.training.pack import INDEX, VECTORS, open_packs, usable_clips
+from mimicap.pipeline.training.pack import INDEX, VECTORS
 
 STEPS, PARSED_CAPTIONS, DECODED_CLIPS = 200, 10_000, 100
 MEMORY_LIMIT = 4e9
+ROOT = Path(__file__).resolve().parents[1]
 Files = dict[str, Any]
+too_large: list[str] = []
 
 
 def job(what: str, function: str, **arguments: Any) -> None:
-    """Run a stage as its rule does, on one thread. Its own memory leaves out the files that it maps."""
+    """Run a stage as its rule does, on one thread."""
     Path("arguments.json").write_text(json.dumps(to_jsonable_python(arguments)))
-    command = [sys.executable, "-P", "-m", "mimicap.pipeline.job", function, "--log", "job.log"]
-    began, peak = time.perf_counter(), 0
-    with Path("arguments.json").open() as stdin:
-        process = psutil.Popen(command, stdin=stdin, stderr=subprocess.DEVNULL)
-    spent = sum(os.times()[2:4])
+    measure(what, "mimicap.pipeline.job", function, "--log", "job.log")
+
+
+def measure(what: str, *module_and_arguments: str) -> None:
+    """Print a row of the table. A process's own memory leaves out the files that it maps."""
+    began, peak, spent = time.perf_counter(), 0, sum(os.times()[2:4])
+    with Path("arguments.json").open() as stdin, Path("stderr").open("w") as stderr:
+        command = [sys.executable, "-P", "-m", *module_and_arguments]
+        process = psutil.Popen(command, stdin=stdin, stderr=stderr, env=os.environ | {"PYTHONPATH": str(ROOT)})
     while process.poll() is None:
         try:
             family = [each.memory_info() for each in (process, *process.children(recursive=True))]
@@ -49,10 +53,12 @@ def job(what: str, function: str, **arguments: Any) -> None:
             continue
         peak = max(peak, sum(memory.rss - memory.shared for memory in family))
         time.sleep(0.1)
-    if process.returncode or peak > MEMORY_LIMIT:
-        sys.exit(f"error: `{what}` failed, or passed the limit with {peak / 1e9:.1f} GB\n{Path('job.log').read_text()}")
+    if process.returncode:
+        sys.exit(f"error: `{what}` failed\n{Path('stderr').read_text()}")
     wall, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - spent
     print(f"| {what} | {wall:.1f} | {cpu:.1f} | {peak / 1e9:.2f} |", flush=True)
+    if peak > MEMORY_LIMIT:
+        too_large.append(what)
 
 
 def prepare_text(share: float) -> None:
@@ -142,6 +148,7 @@ def run_method(name: str, steps: int, clips: int, training_inputs: Files, predic
         **run,
         **training_inputs,
     )
+    measure(f"Train on its {BATCHES} longest batches", "benchmarks.longest_batches", name)
     about = {"method": name, "features": "generated", "seed": 0, "preset": "paper", "split": "test"}
     asked = {"frames": "some frames", "model": name, "about": about, "beam": method.beam, "predictions": "predictions"}
     job(f"Predict for {clips} clips", "training.predict.predict", **asked, **predicting_inputs)
@@ -155,9 +162,7 @@ def run_method(name: str, steps: int, clips: int, training_inputs: Files, predic
 def loader_rate(method: str) -> float:
     """Shuffled examples a second over one pass, in this thread alone."""
     torch.set_num_threads(1)
-    packs = open_packs(Path("frames"))
-    captions = read_captions(Path("captions"), usable_clips(packs, "train"), Path("parses"), None)
-    examples = Examples(load_checkpoint(Path(method))[0], packs, captions)
+    _, examples = trained(method)
     began = time.perf_counter()
     for rows in examples.order(CONFIG.method(method).training, seed=0, epoch=0):
         examples.batch(rows)
@@ -196,6 +201,8 @@ def main() -> None:
         )
         print(f"\nThe pack of local maps is {Path('local', VECTORS).stat().st_size / 1e9:.1f} GB.")
         print(f"The loader alone gives {loader_rate('smcg-all-rec'):,.0f} SMCG examples a second.")
+    if too_large:
+        sys.exit(f"error: over {MEMORY_LIMIT / 1e9:g} GB: {'; '.join(too_large)}")
 
 
 if __name__ == "__main__":

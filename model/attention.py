@@ -5,6 +5,8 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
+CACHED_FLOATS = 1 << 18  # for each thread
+
 
 class Memory(NamedTuple):
     """`keys` [rows, length, width], `values` [rows, length, any], and `bias` [rows, 1, length], -inf on padding."""
@@ -35,5 +37,24 @@ class AdditiveAttention(nn.Module):
 
     def forward(self, queries: Tensor, memory: Memory) -> Tensor:
         """[rows, queries, query width] to the weighted means of the values, [rows, queries, value width]."""
-        hidden = (memory.keys[:, None] + self.query(queries)[:, :, None]).tanh_()
-        return (self.score(hidden).squeeze(-1) + memory.bias).softmax(-1) @ memory.values
+        queries = self.query(queries)
+        if queries.is_cpu and not torch.is_grad_enabled():
+            scores = self._scores_in_cache(queries, memory)
+        else:
+            scores = self.score((memory.keys[:, None] + queries[:, :, None]).tanh_()).squeeze(-1) + memory.bias
+        return scores.softmax(-1) @ memory.values
+
+    def _scores_in_cache(self, queries: Tensor, memory: Memory) -> Tensor:
+        """A few rows at a time, less their padding. With no gradient to keep, the sums need never reach memory.
+
+        tanh(x) = 2 sigmoid(2x) - 1. The sigmoid is the faster, and the softmax ignores the constant.
+        """
+        scores, doubled = memory.bias.repeat(1, queries.shape[1], 1), 2 * queries[:, :, None]
+        lengths = (memory.bias.isfinite().cumsum(-1).argmax(-1)[:, 0] + 1).tolist()  # to the last real position
+        rows = max(CACHED_FLOATS * torch.get_num_threads() // (queries.shape[1] * memory.keys[0].numel()), 1)
+        for first in range(0, len(scores), rows):
+            some = slice(first, first + rows)
+            length = max(lengths[some])
+            hidden = doubled[some].add(memory.keys[some, None, :length], alpha=2).sigmoid_()
+            scores[some, :, :length].add_(self.score(hidden).squeeze(-1), alpha=2)
+        return scores

@@ -34,6 +34,10 @@ class Captioner(nn.Module, ABC):
     def losses(self, batch: Batch, epoch: int = 0) -> dict[str, Tensor]:
         """Each term of the loss, summed over tokens and averaged over items, and their weighted `total`."""
 
+    def activation_bytes(self, words: int, syntax: int, frames: int) -> int:
+        """About how much `losses` keeps for the backward pass, for one item of these lengths. 0 if it is little."""
+        return 0
+
     @abstractmethod
     def begin(self, prompt: Prompt) -> tuple[Any, State]:
         """Encode the prompt: a context of tensors [items, ...], and a first state of tensors [items, 1, ...]."""

@@ -1,5 +1,6 @@
 """Beam search for any captioner, over many items at once. A beam of one is greedy search."""
 
+from contextlib import nullcontext
 from typing import NamedTuple
 
 import torch
@@ -9,6 +10,7 @@ from torch.nn.utils import parametrize
 from mimicap.model.batch import END, PAD, START, UNKNOWN, Prompt, take
 from mimicap.model.captioner import Captioner
 from mimicap.model.options import Steering
+from mimicap.model.products import OneDnnProducts
 
 
 class Found(NamedTuple):
@@ -30,7 +32,7 @@ def search(
     items = torch.arange(len(captions), device=device)
     scores = torch.zeros(len(items), 1, device=device)
     paths = torch.full((len(items), 1, 1), START, device=device)  # [items, beams, words so far]
-    with parametrize.cached():
+    with parametrize.cached(), OneDnnProducts() if device.type == "cpu" else nullcontext():
         context, state = model.begin(prompt)
         for position in range(max_words):
             last = paths[..., -1]

@@ -41,10 +41,18 @@ def claim(name: str = "auto") -> Iterator[torch.device]:
         lock.release()
 
 
-def autocast(device: torch.device) -> torch.autocast:
-    """bfloat16 on a card that has it, and full precision anywhere else."""
-    enabled = device.type == "cuda" and torch.cuda.is_bf16_supported(including_emulation=False)
-    return torch.autocast("cuda" if enabled else "cpu", torch.bfloat16, enabled=enabled)
+def has_bfloat16(device: torch.device) -> bool:
+    """Whether it has instructions for bfloat16. Emulated, that is slower than float32."""
+    if device.type == "cuda":
+        return torch.cuda.is_bf16_supported(including_emulation=False)
+    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of PyTorch do not tell
+    return device.type == "cpu" and bool(abilities.get("avx512_bf16"))
+
+
+def autocast(device: torch.device, wanted: bool) -> torch.autocast:
+    """bfloat16 if it is wanted and the device has it, and else full precision."""
+    enabled = wanted and has_bfloat16(device)
+    return torch.autocast(device.type if enabled else "cpu", torch.bfloat16, enabled=enabled)
 
 
 def _free_card() -> tuple[int, FileLock]:

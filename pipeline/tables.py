@@ -46,10 +46,12 @@ class Table:
         """Yield a function that appends a row group. The file appears only when the block succeeds."""
         stamp = {"table": self.name, "version": self.version, **(about or {})}
         schema = self.schema.with_metadata({METADATA_KEY: json.dumps(stamp, sort_keys=True)})
+        # A dictionary of a vector's numbers saves no space, and takes more than half of the time to write and read.
+        flat = [column.name for column in schema if not pa.types.is_list(column.type)]
         with (
             atomic(path) as draft,
             draft.open("wb") as stream,
-            pq.ParquetWriter(stream, schema, compression="zstd") as writer,
+            pq.ParquetWriter(stream, schema, compression="zstd", use_dictionary=flat) as writer,
         ):
             yield lambda rows: writer.write_table(self._arrow(rows))
 

@@ -17,7 +17,7 @@ def imports_under(folder):
 
 
 def test_models_import_nothing_but_torch_and_each_other():
-    standard = ("abc", "collections", "dataclasses", "itertools", "math", "typing")
+    standard = ("abc", "collections", "contextlib", "dataclasses", "itertools", "math", "typing")
     assert {
         name for name in imports_under("model") if not name.startswith((*standard, "torch", "mimicap.model"))
     } == set()

@@ -88,6 +88,10 @@ class Smcg(Captioner):
             terms["total"] = terms["total"] + options.syntax_weight * terms["syntax"]
         return terms
 
+    def activation_bytes(self, words: int, syntax: int, frames: int) -> int:
+        """Each token and frame passes through two LSTMs, and meets each word in two attentions."""
+        return 4 * (syntax + frames) * (40 * self.options.width + 2 * words * self.options.attention_width)
+
     def _teacher_force(self, batch: Batch) -> Padded:
         """H^g, [items, length, width]."""
         context, state = self.begin(batch.prompt)

@@ -19,6 +19,7 @@ def extract(
     fps: Annotated[float, typer.Option(help="Frames sampled a second.")] = 3.0,
     size: Annotated[int | None, typer.Option(help="The input's side, if not the weights' own.")] = None,
     pool: Annotated[bool, typer.Option("--pool", help="Average C3D's pool5 over space.")] = False,
+    precision: Annotated[str, typer.Option(help="auto (bfloat16 where the device has it) or float32.")] = "auto",
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     threads: Annotated[int | None, typer.Option(min=1, help="Cores to use. All by default.")] = None,
     overwrite: Annotated[
@@ -34,8 +35,9 @@ def extract(
     from mimicap.pipeline.video.store import summary
 
     network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
+    options = {"weights": weights, "fps": fps, "size": size, "pool": pool, "precision": precision}
     try:
-        settings = Backbone.model_validate({**network, "weights": weights, "fps": fps, "size": size, "pool": pool})
+        settings = Backbone.model_validate(network | options)
     except ValidationError as error:
         fault = error.errors()[0]
         option = "".join(f"--{'backbone' if name == 'name' else name}: " for name in fault["loc"])

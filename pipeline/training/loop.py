@@ -14,6 +14,7 @@ from mimicap.pipeline.devices import autocast
 from mimicap.pipeline.errors import MimicapError
 from mimicap.pipeline.progress import progress
 from mimicap.pipeline.training.examples import Examples
+from mimicap.pipeline.training.parts import parts_of
 from mimicap.pipeline.training.resume import ResumeFile, Standing
 from mimicap.pipeline.training.settings import Training
 
@@ -39,13 +40,18 @@ def learning_rate(training: Training, step: int, steps: int) -> float:
 def train_step(
     model: Captioner, optimiser: torch.optim.Optimizer, batch: Batch, epoch: int, max_gradient_norm: float
 ) -> dict[str, Tensor]:
-    with autocast(batch.words.ids.device):
-        terms = model.losses(batch, epoch)
+    device = batch.words.ids.device
     optimiser.zero_grad()
-    terms["total"].backward()
+    means: dict[str, Tensor] = {}
+    for part in parts_of(batch, model):
+        with autocast(device, wanted=device.type == "cuda"):
+            terms = model.losses(part, epoch)
+        share = len(part.words.ids) / len(batch.words.ids)
+        (share * terms["total"]).backward()
+        means = {name: means.get(name, 0) + share * value.detach() for name, value in terms.items()}
     torch.nn.utils.clip_grad_norm_(model.parameters(), max_gradient_norm)
     optimiser.step()
-    return {name: value.detach() for name, value in terms.items()}
+    return means
 
 
 def fit(

@@ -7,6 +7,7 @@ from typing import Any
 from mimicap.model.options import Steering
 from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
+from mimicap.pipeline.host import tune_host
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.examples import read_trees
 from mimicap.pipeline.training.pack import open_packs, usable_clips
@@ -43,6 +44,7 @@ def predict(
         tables.PREDICTIONS.write(predictions, [{**item, "caption": item["exemplar"]} for item in items], about)
         return
 
+    tune_host()
     blueprint, captioner = load_checkpoint(model)
     blueprint.check_recipes({kind: pack.recipe for kind, pack in packs.items()}, model)
     # A network that reads no syntax says the same for all of a clip's exemplars, so it is asked once.

@@ -11,10 +11,10 @@ from mimicap.pipeline import tables
 from mimicap.pipeline.devices import claim
 from mimicap.pipeline.downloads import sha256_of
 from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.host import tune_host
 from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions
 from mimicap.pipeline.training.grammar import WithBlank, sentences_of
-from mimicap.pipeline.training.host import tune_host
 from mimicap.pipeline.training.loop import fit
 from mimicap.pipeline.training.pack import INDEX, open_packs, usable_clips
 from mimicap.pipeline.training.prompts import SYNTAX_READERS

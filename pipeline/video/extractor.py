@@ -14,6 +14,7 @@ from torch import Tensor
 
 from mimicap.pipeline import devices
 from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.host import tune_host
 from mimicap.pipeline.video.decoders import Decoded, Decoders
 from mimicap.pipeline.video.network import Network
 from mimicap.pipeline.video.sampling import AtRate, Sampling, Seeded, Windows
@@ -59,7 +60,8 @@ class Extractor:
         network, self.sampling = _build(backbone, None if digest == "random" else weights, local)
         self.device = torch.device(device)
         self.network = network.to(self.device)
-        frames = CUDA_FRAMES if self.device.type == "cuda" else CPU_FRAMES
+        self.bfloat16 = backbone.precision == "auto" and devices.has_bfloat16(self.device)
+        frames = CUDA_FRAMES if self.device.type == "cuda" else CPU_FRAMES * (2 if self.bfloat16 else 1)
         self.batch_size = max(frames // self.sampling.length, 1)
         self.recipe: dict[str, Any] = network.recipe | {
             "kind": backbone.kind,
@@ -68,6 +70,8 @@ class Extractor:
             "shape": list(self.forward(self._blank(1)).shape[1:]),
             "time": "seconds",
         }
+        if backbone.precision != "auto":
+            self.recipe["precision"] = backbone.precision
         self.decoders = Decoders(decoders)
 
     def __enter__(self) -> Self:
@@ -95,9 +99,10 @@ class Extractor:
         """uint8 (inputs, frames, height, width, 3) on the host to float16 (inputs, *shape) on the device."""
         while True:
             try:
-                with devices.autocast(self.device):
+                with devices.autocast(self.device, self.bfloat16):
                     parts = (part.to(self.device, non_blocking=True) for part in batch.split(self.batch_size))
-                    return torch.cat([self.network(part).half() for part in parts])
+                    outputs = [self.network(part) for part in parts]
+                return torch.cat(outputs).half()
             except torch.OutOfMemoryError as error:
                 if self.batch_size == 1:
                     raise MimicapError(
@@ -155,6 +160,7 @@ def claimed_extractor(
 ) -> Iterator[Extractor]:
     """An extractor on the device that a user named (`auto` takes a free card), using `threads` cores."""
     torch.set_num_threads(threads)
+    tune_host()
     with devices.claim(device) as claimed:
         # A card needs every core to decode for it. On a CPU the network is most of the work.
         decoders = threads if claimed.type == "cuda" else max(threads // 2, 1)

@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 from mimicap.pipeline.settings import Settings
 
 APPLIES = {
-    "timm": {"name", "weights", "sha256", "size", "fps", "local_layer"},
-    "c3d": {"weights", "sha256", "pool"},
+    "timm": {"name", "weights", "sha256", "size", "fps", "local_layer", "precision"},
+    "c3d": {"weights", "sha256", "pool", "precision"},
     "imported": {"path", "rate"},
 }
 
@@ -28,6 +28,8 @@ class Backbone(Settings):
     local_layer: str | None = None
     # Average C3D's pool5 over space: 512 numbers in place of 8,192.
     pool: bool = False
+    # `auto` is bfloat16 on a card or CPU that has it, and float32 elsewhere.
+    precision: Literal["auto", "float32"] = "auto"
     # Imported features: a folder of .npy files or an HDF5 file, and its rows a second if that is known.
     path: str | None = None
     rate: float | None = Field(None, gt=0)

@@ -99,7 +99,7 @@ def _run(
 def _key(extractor: "Extractor", video: VideoFile) -> str:
     """Everything that a saved result depends on, so that a stale one is never found."""
     sampling = extractor.sampling.for_video(video.video_id)
-    made_by = [__version__, extractor.recipe, extractor.device.type, repr(sampling), video.stamp]
+    made_by = [__version__, extractor.recipe, extractor.device.type, extractor.bfloat16, repr(sampling), video.stamp]
     return hashlib.sha256(json.dumps(made_by, sort_keys=True).encode()).hexdigest()[:32]
 
 

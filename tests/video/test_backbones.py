@@ -46,7 +46,7 @@ def generated(name, size):
 
 @torch.no_grad()
 def test_real_resnet18_vectors_equal_timm_s(scenery, decode, extracted, tmp_path):
-    backbone, weights = Backbone(name="resnet18.a1_in1k"), tmp_path / "weights"
+    backbone, weights = Backbone(name="resnet18.a1_in1k", precision="float32"), tmp_path / "weights"
     try:
         fetch(backbone, weights)
     except MimicapError as error:
@@ -62,6 +62,8 @@ def test_real_resnet18_vectors_equal_timm_s(scenery, decode, extracted, tmp_path
     with av.open(str(path)) as container:
         theirs = model(torch.stack([transform(frame.to_image()) for frame in container.decode(video=0)]))
     assert F.cosine_similarity(torch.from_numpy(ours), theirs).min() > 0.99
+    by_default = extracted(path.parent, Backbone(name=backbone.name), weights=weights).vectors
+    assert F.cosine_similarity(torch.from_numpy(by_default), torch.from_numpy(ours)).min() > 0.995
 
 
 @pytest.mark.parametrize(
@@ -83,7 +85,7 @@ def test_frames_and_local_maps_from_a_served_checkpoint(
 ):
     model, (folder, address), weights = generated(name, crop.size), served, tmp_path / "weights"
     safetensors.torch.save_file(model.state_dict(), folder / "model.safetensors")
-    backbone = Backbone(name=name, weights=f"{address}/model.safetensors", local_layer=layer)
+    backbone = Backbone(name=name, weights=f"{address}/model.safetensors", local_layer=layer, precision="float32")
     fetch(backbone, weights)
     path = scenery(tmp_path / "videos" / "a.mp4", frames=1)
     maps = []
@@ -139,7 +141,7 @@ def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, k
         state[f"{key(layer)}.weight"] = torch.randn(width, channels, 3, 3, 3) / (channels * 27) ** 0.5
         state[f"{key(layer)}.bias"], channels = torch.randn(width), width
     torch.save(state, served[0] / "c3d.pth")
-    backbone = Backbone(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pool)
+    backbone = Backbone(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pool, precision="float32")
     fetch(backbone, tmp_path / "weights")
     path = scenery(tmp_path / "videos" / "a.mp4", frames=frames)
     found = extracted(path.parent, backbone, weights=tmp_path / "weights")

@@ -1,10 +1,11 @@
-"""The card's code path: its placement on `meta` anywhere, and the rest where there is a card."""
+"""The card's code path: placement on `meta`, bfloat16 on a CPU that has it, and the rest where there is a card."""
 
 import numpy as np
 import pytest
 import torch
 
 from mimicap import MimicapError
+from mimicap.pipeline.devices import has_bfloat16
 from mimicap.pipeline.video.extractor import Extractor
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import scan
@@ -58,7 +59,20 @@ def test_bytes_go_to_the_device_and_everything_else_is_there(kind):
     assert all(tensor.is_meta for tensor in extractor.network.state_dict().values())
 
 
+@pytest.mark.skipif(not has_bfloat16(torch.device("cpu")), reason="needs a CPU with bfloat16")
+@pytest.mark.parametrize("kind", KINDS)
+def test_bfloat16_is_near_float32_and_not_the_same(videos, kind):
+    backbone, local = KINDS[kind]
+    pinned = backbone.model_copy(update={"precision": "float32"})
+    fast, exact = Extractor(backbone, local=local), Extractor(pinned, local=local)
+    assert exact.recipe == fast.recipe | {"precision": "float32"}
+    found, expected = vectors_of(fast, videos[:1]), vectors_of(exact, videos[:1])
+    assert_near(found, expected, 0.03)
+    assert not torch.equal(found, expected)
+
+
 def test_running_out_of_memory_halves_the_batch(videos, tiny):
+    tiny = tiny.model_copy(update={"precision": "float32"})
     cramped = with_room_for(3, Extractor(tiny))
     assert_near(vectors_of(cramped, videos), vectors_of(Extractor(tiny), videos), 1e-3)
     assert cramped.batch_size == 2

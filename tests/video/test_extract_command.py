@@ -70,6 +70,7 @@ def test_earlier_features_are_replaced_only_on_request(run, line, message, after
         ("gone.mp4", "gone.mp4: there is no such file"),
         ("videos/empty.mp4", "none of the files gave any features"),
         ("videos --fps 0", "--fps: Input should be greater than 0"),
+        ("videos --precision half", "--precision: Input should be 'auto' or 'float32'"),
         ("videos --weights gone.pth", "gone.pth: there is no such file"),
         ("videos --out videos/a.mp4", "a.mp4: cannot write there"),
     ],

@@ -1,4 +1,4 @@
-"""Process-wide settings that make training on a CPU faster and change no result that matters."""
+"""Process-wide settings that make networks on a CPU faster and change no result that matters."""
 
 import ctypes
 import platform

@@ -1,7 +1,5 @@
-"""Training and beam search at the papers' widths."""
+"""Training at the papers' widths."""
 
-import functools
-import random
 from collections.abc import Callable
 from typing import Any
 
@@ -11,17 +9,13 @@ from torch import Tensor
 
 from benchmarks.rows import Row, timed
 from benchmarks.sample import CONFIG, Sample
-from mimicap.model.batch import END, Batch
+from mimicap.model.batch import Batch
 from mimicap.pipeline.training.examples import Examples
 from mimicap.pipeline.training.loop import make_optimiser, train_step
-from mimicap.pipeline.training.prompts import Prompts, describe, to_device
-
-EXEMPLARS, BEAM = 20, 5
-# Untrained, a model has no reason to stop. Both sides write exactly this many words, an exemplar's usual length.
-CAPTION_WORDS = 12
+from mimicap.pipeline.training.prompts import to_device
 
 
-def training(
+def row(
     sample: Sample, method: str, plain_loss: Callable[[Any, Batch], Tensor], device: torch.device, plain_steps: int
 ) -> Row:
     """Ours makes a whole pass over the sample, since its batches differ in length. Random batches are all alike."""
@@ -62,35 +56,4 @@ def training(
         1000 / our_rate,
         abs(found - expected) <= 1e-3 * expected,
         f"losses differ by {abs(found - expected) / expected:.0e}",
-    )
-
-
-def beam_search(sample: Sample, device: torch.device, clips: int) -> Row:
-    blueprint, model, packs = sample.build("smcg-all-rec", device)
-    with torch.no_grad():
-        model.eval().get_parameter("classifier.bias")[END] = -torch.inf
-        # Sharper than at the start of training, as a trained model is. Else the best words would all but tie.
-        model.get_parameter("classifier.weight").mul_(20)
-        # The same for every item, so the baseline is spared working it out for each.
-        model.syntax_encoder.statistics = functools.cache(model.syntax_encoder.statistics)
-    trees = [caption.tree for caption in sample.captions if 8 <= len(caption.tags) <= 30]
-    asks = [(clip, tree) for clip in sample.clips[:clips] for tree in random.Random(clip).sample(trees, EXEMPLARS)]
-
-    def captions(some: list[tuple[str, str]]) -> list[str]:
-        prompts = Prompts(blueprint, packs, [clip for clip, _ in some], [tree for _, tree in some])
-        prompts.max_words = CAPTION_WORDS
-        return [result["caption"] for result in describe(model, blueprint, prompts, BEAM)]
-
-    captions(asks[:2])
-    expected, baseline_seconds = timed(lambda: [captions([ask])[0] for ask in asks])
-    found, our_seconds = timed(lambda: captions(asks))
-    same = sum(map(str.__eq__, found, expected))
-    work = f"Beam search of width {BEAM}, {clips} clips with {EXEMPLARS} exemplars each"
-    return Row(
-        work,
-        "one item at a time",
-        baseline_seconds,
-        our_seconds,
-        same == len(asks),
-        f"{same} of {len(asks)} captions equal",
     )
