@@ -26,7 +26,7 @@ from mimicap.pipeline.video.scan import VideoFile, scan
 from mimicap.pipeline.video.settings import Backbone
 from mimicap.pipeline.video.weights import obtain
 
-BASELINE_BATCH = {"cpu": 16, "cuda": 256}
+BASELINE_BATCH = {"cpu": 8, "cuda": 256}
 # The mean cosine that counts as the same answer. The first baseline has our very pixels, and differs only by
 # rounding (bfloat16 where the device has it). The usual script scales with PIL, and we with FFmpeg.
 SAME_PIXELS, OTHER_SCALER = 0.999, 0.98

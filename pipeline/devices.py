@@ -45,7 +45,7 @@ def has_bfloat16(device: torch.device) -> bool:
     """Whether it has instructions for bfloat16. Emulated, that is slower than float32."""
     if device.type == "cuda":
         return torch.cuda.is_bf16_supported(including_emulation=False)
-    abilities = getattr(torch.cpu, "get_capabilities", dict)()  # older releases of PyTorch do not tell
+    abilities: dict[str, object] = getattr(torch.cpu, "get_capabilities", dict)()  # an older PyTorch does not tell
     return device.type == "cpu" and bool(abilities.get("avx512_bf16"))
 
 
