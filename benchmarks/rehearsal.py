@@ -43,9 +43,10 @@ def job(what: str, function: str, **arguments: Any) -> None:
 def measure(what: str, *module_and_arguments: str) -> None:
     """Print a row of the table. A process's own memory leaves out the files that it maps."""
     began, peak, spent = time.perf_counter(), 0, sum(os.times()[2:4])
-    with Path("arguments.json").open() as stdin, Path("stderr").open("w") as stderr:
-        command = [sys.executable, "-P", "-m", *module_and_arguments]
-        process = psutil.Popen(command, stdin=stdin, stderr=stderr, env=os.environ | {"PYTHONPATH": str(ROOT)})
+    # A job ends when its shell's parent does. With no shell of its own, it would end when the user logs out.
+    command = ["sh", "-c", 'cat arguments.json | "$@"', "sh", sys.executable, "-P", "-m", *module_and_arguments]
+    with Path("stderr").open("w") as stderr:
+        process = psutil.Popen(command, stderr=stderr, env=os.environ | {"PYTHONPATH": str(ROOT)})
     while process.poll() is None:
         try:
             family = [each.memory_info() for each in (process, *process.children(recursive=True))]
@@ -54,7 +55,7 @@ def measure(what: str, *module_and_arguments: str) -> None:
         peak = max(peak, sum(memory.rss - memory.shared for memory in family))
         time.sleep(0.1)
     if process.returncode:
-        sys.exit(f"error: `{what}` failed\n{Path('stderr').read_text()}")
+        sys.exit(f"error: `{what}` ended with status {process.returncode}\n{Path('stderr').read_text()}")
     wall, cpu = time.perf_counter() - began, sum(os.times()[2:4]) - spent
     print(f"| {what} | {wall:.1f} | {cpu:.1f} | {peak / 1e9:.2f} |", flush=True)
     if peak > MEMORY_LIMIT:

@@ -71,6 +71,7 @@ def _end_with_snakemake() -> None:
         snakemake = shell.ppid()
         while shell.ppid() == snakemake:
             time.sleep(0.5)
+    log.error("error: this job stopped because the Snakemake that started it has ended. Run it again to go on.")
     os._exit(1)
 
 

@@ -21,6 +21,7 @@ def test_killing_snakemake_ends_its_job_and_the_next_run_names_the_one_step_it_n
         snakemake.kill()
         snakemake.communicate()  # it returns once no process holds the other end of the pipe
     assert jobs and not (toy / PARSES).exists()
+    assert "the Snakemake that started it has ended" in log.read_text()
 
     assert "--unlock" in toy.attempt(PARSES).stdout
     toy.run("--unlock")
