@@ -5,10 +5,10 @@ from snakemake.utils import min_version
 min_version("9.10")
 
 from mimicap.pipeline.config import NAME
-from mimicap.pipeline.planning import paths
+from mimicap.pipeline.core import paths
 from mimicap.pipeline.planning.calls import CALL, plain_errors, plainly, stage
 from mimicap.pipeline.planning.messages import Messages
-from mimicap.pipeline.planning.pages import PagePlan
+from mimicap.pipeline.planning.reports import PagePlan
 from mimicap.pipeline.planning.project import Project
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.planning.text import TextPlan

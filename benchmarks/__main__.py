@@ -17,9 +17,9 @@ from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
 from benchmarks.sample import Sample
-from mimicap.pipeline.devices import claim
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.host import tune_host
+from mimicap.pipeline.core.devices import acquire_device
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.host import tune_host
 
 # Clips in the training sample, steps of the plain loops, and clips searched. A card needs more to be timed well.
 SIZES = {"cpu": (48, 3, 10), "cuda": (400, 30, 20)}
@@ -46,7 +46,7 @@ def main() -> None:
     parser.add_argument("only", nargs="*", help="extraction, smcg, vct, search, parsing or planning; all by default")
     options = parser.parse_args()
     tune_host()  # for the baselines too
-    with claim(options.device) as device, tempfile.TemporaryDirectory() as scratch:
+    with acquire_device(options.device) as device, tempfile.TemporaryDirectory() as scratch:
         known = parts(options.data, device, Path(scratch))
         if unknown := set(options.only) - known.keys():
             parser.error(f"there is no benchmark called {unknown.pop()}")

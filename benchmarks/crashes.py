@@ -16,7 +16,7 @@ from pathlib import Path
 
 import psutil
 
-from mimicap.pipeline.downloads import DOWNLOADS
+from mimicap.pipeline.core.downloads import DOWNLOADS
 
 RUN = [sys.executable, "-m", "mimicap", "run", "--config", "device=cpu", "save_every=2", "--cores", "2"]
 COMPARED = ["results/tables/demo.csv", "results/demo/demo/*/*/*/model/weights.safetensors"]

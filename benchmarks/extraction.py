@@ -19,12 +19,12 @@ from PIL import Image
 from torch import Tensor, nn
 
 from benchmarks.rows import Row, report, timed
-from mimicap.pipeline.video.extractor import Extractor, claimed_extractor
-from mimicap.pipeline.video.network import read_checkpoint, seeded
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.encoder import read_checkpoint, seeded
+from mimicap.pipeline.features.extractor import Extractor, open_extractor
+from mimicap.pipeline.features.weights import ensure_weights
 from mimicap.pipeline.video.sampling import ROUNDING
 from mimicap.pipeline.video.scan import VideoFile, scan
-from mimicap.pipeline.video.settings import Backbone
-from mimicap.pipeline.video.weights import obtain
 
 BASELINE_BATCH = {"cpu": 8, "cuda": 256}
 # The mean cosine that counts as the same answer. The first baseline has our very pixels, and differs only by
@@ -92,8 +92,8 @@ def rows(
     threads: int | None = None,
 ) -> list[Row]:
     videos, backbone = scan(folder)[:clips], Backbone(name=name, weights=weights)
-    file, threads = obtain(backbone), threads or os.cpu_count() or 1
-    with claimed_extractor(backbone, file, device, threads) as extractor:
+    file, threads = ensure_weights(backbone), threads or os.cpu_count() or 1
+    with open_extractor(backbone, file, device, threads) as extractor:
         card, bfloat16 = extractor.device, extractor.bfloat16
         with seeded():
             model = timm.create_model(name, num_classes=0).eval().to(card)
@@ -119,7 +119,7 @@ def rows(
     precision = "bfloat16" if bfloat16 else "float32"
     table = [row(precision, default, BARE, bare, SAME_PIXELS), row(precision, default, USUAL, usual, OTHER_SCALER)]
     if bfloat16:  # the baselines are in float32, so this tells how much of the gain is the precision's
-        with claimed_extractor(backbone.model_copy(update={"precision": "float32"}), file, device, threads) as exact:
+        with open_extractor(backbone.model_copy(update={"precision": "float32"}), file, device, threads) as exact:
             table.append(row("float32", timed_extraction(exact, videos), BARE, bare, SAME_PIXELS))
     return table
 

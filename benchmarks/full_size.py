@@ -8,11 +8,11 @@ from pathlib import Path
 
 import numpy as np
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets import activitynet, msrvtt
+from mimicap.pipeline.features.store import Extracted, write_shard
 from mimicap.pipeline.text.trees import tags_of
-from mimicap.pipeline.video.scan import VideoFile, deal
-from mimicap.pipeline.video.store import Extracted, write_shard
+from mimicap.pipeline.video.scan import VideoFile, split_into_shards
 
 CORPUS_LINES = 2_300_000
 # Rows for a clip of so many seconds, and their shape, from Inception-ResNet-v2 and C3D.
@@ -61,7 +61,7 @@ def write_features(store: str, seconds: dict[str, float], folder: Path, shards: 
             yield Extracted.of(video, times, pool[first : first + size].reshape(rows, *shape), duration=length)
 
     files = {kind: [folder / kind / store / f"{n}.parquet" for n in range(shards)] for kind in ("features", "status")}
-    dealt = deal((VideoFile(name, name, folder, 0, 0) for name in sorted(seconds)), shards)
+    dealt = split_into_shards((VideoFile(name, name, folder, 0, 0) for name in sorted(seconds)), shards)
     for videos, features, status in zip(dealt, *files.values(), strict=True):
         write_shard(generated(videos), {"recipe": {"shape": shape, "time": "seconds"}}, features, status)
     return files

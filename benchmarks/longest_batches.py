@@ -10,30 +10,30 @@ import torch
 
 from benchmarks.sample import CONFIG
 from mimicap.model.captioner import Captioner
-from mimicap.pipeline.host import tune_host
+from mimicap.pipeline.core.host import tune_host
+from mimicap.pipeline.features.packs import open_packs, usable_clips
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.examples import Examples, read_captions
-from mimicap.pipeline.training.loop import make_optimiser, train_step
-from mimicap.pipeline.training.pack import open_packs, usable_clips
+from mimicap.pipeline.training.loop import make_optimizer, train_step
 
 BATCHES = 5
 
 
 def trained(method: str) -> tuple[Captioner, Examples]:
     """The rehearsal's checkpoint of `method`, and all its training examples."""
-    blueprint, model = load_checkpoint(Path(method))
-    packs = open_packs(**{kind: Path(kind) for kind in blueprint.recipes})
-    parses = Path("parses") if blueprint.network.syntax else None
-    tokens = Path("tokens") if blueprint.network.learns_tags else None
+    config, model = load_checkpoint(Path(method))
+    packs = open_packs(**{kind: Path(kind) for kind in config.recipes})
+    parses = Path("parses") if config.network.syntax else None
+    tokens = Path("tokens") if config.network.learns_tags else None
     captions = read_captions(Path("captions"), usable_clips(packs, "train"), parses, tokens)
-    return model, Examples(blueprint, packs, captions)
+    return model, Examples(config, packs, captions)
 
 
 def main(method: str) -> None:
     torch.set_num_threads(1)
     tune_host()
     (model, examples), training = trained(method), CONFIG.method(method).training
-    optimiser = make_optimiser(model.train(), training)
+    optimiser = make_optimizer(model.train(), training)
     best_weights = [weight.clone() for weight in model.state_dict().values()]  # as training holds after an epoch
     lengths = (examples.prompts.syntax or examples.words).lengths
     longest = sorted(examples.order(training, seed=0, epoch=0), key=lambda rows: lengths[rows].max())[-BATCHES:]

@@ -8,8 +8,8 @@ import stanza
 from benchmarks.rows import Row, timed
 from benchmarks.sample import Sample
 from mimicap.pipeline.text.normalise import normalise
-from mimicap.pipeline.text.parser import Parser
-from mimicap.pipeline.text.parser_folder import BUNDLED, PROCESSORS
+from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS
+from mimicap.pipeline.text.parser.stanza_parser import Parser
 
 
 def parsing(sample: Sample, data: Path, clips: int) -> Row:

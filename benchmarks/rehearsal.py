@@ -23,9 +23,9 @@ from pydantic_core import to_jsonable_python
 from benchmarks import full_size
 from benchmarks.longest_batches import BATCHES, trained
 from benchmarks.sample import CONFIG
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets import activitynet, msrvtt
-from mimicap.pipeline.training.pack import INDEX, VECTORS
+from mimicap.pipeline.features.packs import INDEX, VECTORS
 
 STEPS, PARSED_CAPTIONS, DECODED_CLIPS = 200, 10_000, 100
 MEMORY_LIMIT = 4e9
@@ -70,7 +70,7 @@ def prepare_text(share: float) -> None:
     limits = {"min_words": 8, "max_words": 30}
     job(
         "Filter the corpus",
-        "text.exemplars.filter_corpus",
+        "datasets.exemplars.filter_corpus",
         sources=["corpus.txt"],
         corpus="corpus",
         filters="filters",
@@ -78,7 +78,7 @@ def prepare_text(share: float) -> None:
     )
     job(
         "Draw exemplars",
-        "text.exemplars.draw",
+        "datasets.exemplars.draw",
         corpus="corpus",
         clips="clips",
         exemplars="exemplars",
@@ -89,7 +89,7 @@ def prepare_text(share: float) -> None:
     tables.CAPTIONS.write(Path("some captions"), captions)
     job(
         f"Parse {len(captions):,} captions",
-        "text.parses.of_captions",
+        "text.parser.stages.of_captions",
         captions="some captions",
         clips="clips",
         parses="some parses",
@@ -99,7 +99,7 @@ def prepare_text(share: float) -> None:
     job("Tag all captions", "text.tagging.tag", parses="parses", tokens="tokens")
     known = {word for text in captions["text"].to_pylist() for word in text.split()}
     Path("glove.txt").write_text("".join(f"{word}{f' {len(word) / 10}' * 300}\n" for word in sorted(known)))
-    job("Select word vectors", "metrics.vectors.select", source="glove.txt", texts=["captions"], vectors="vectors")
+    job("Select word vectors", "evaluation.vectors.select", source="glove.txt", texts=["captions"], vectors="vectors")
 
 
 def prepare_packs(seconds: dict[str, float]) -> None:
@@ -108,7 +108,7 @@ def prepare_packs(seconds: dict[str, float]) -> None:
         size = sum(file.stat().st_size for file in shards["features"]) / 1e9
         job(
             f"Pack {store}, {size:.1f} GB of shards",
-            "training.packing.build",
+            "features.packs.build",
             clips="clips",
             pack=store,
             rows=rows,
@@ -131,7 +131,7 @@ def choose_test_sample(clips: int) -> None:
     tables.EXEMPLARS.write(Path("some exemplars"), exemplars)
     job(
         f"Parse {len(exemplars):,} exemplars",
-        "text.parses.of_exemplars",
+        "text.parser.stages.of_exemplars",
         exemplars="some exemplars",
         parses="trees",
         device="cpu",
@@ -152,12 +152,12 @@ def run_method(name: str, steps: int, clips: int, training_inputs: Files, predic
     measure(f"Train on its {BATCHES} longest batches", "benchmarks.longest_batches", name)
     about = {"method": name, "features": "generated", "seed": 0, "preset": "paper", "split": "test"}
     asked = {"frames": "some frames", "model": name, "about": about, "beam": method.beam, "predictions": "predictions"}
-    job(f"Predict for {clips} clips", "training.predict.predict", **asked, **predicting_inputs)
-    job("Parse those", "text.parses.of_predictions", predictions="predictions", parses="said", device="cpu")
+    job(f"Predict for {clips} clips", "methods.predict.predict", **asked, **predicting_inputs)
+    job("Parse those", "text.parser.stages.of_predictions", predictions="predictions", parses="said", device="cpu")
     job("Tag those", "text.tagging.tag", parses="said", tokens="said tokens")
     scored = {"predictions": "predictions", "captions": "captions", "clips": "clips", "vectors": "vectors"}
     scored |= {"exemplar_parses": "trees", "prediction_parses": "said", "prediction_tokens": "said tokens"}
-    job("Score those", "metrics.stage.score_run", scores=f"{name} scores", **scored)
+    job("Score those", "evaluation.stage.score_run", scores=f"{name} scores", **scored)
 
 
 def loader_rate(method: str) -> float:

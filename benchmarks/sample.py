@@ -7,17 +7,17 @@ import numpy as np
 import torch
 
 from mimicap.model.captioner import Captioner
-from mimicap.pipeline import tables
 from mimicap.pipeline.config import load_config
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.features.packs import INDEX, VECTORS, Pack
 from mimicap.pipeline.text.normalise import normalise
-from mimicap.pipeline.text.parser import Parser
+from mimicap.pipeline.text.parser.stanza_parser import Parser
 from mimicap.pipeline.text.tagset import coarse_tag
 from mimicap.pipeline.text.trees import syntax_tokens, tags_of
-from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.examples import Caption
-from mimicap.pipeline.training.pack import INDEX, VECTORS, Pack
-from mimicap.pipeline.training.settings import Viewing
+from mimicap.pipeline.training.settings import FeatureConfig
 from mimicap.pipeline.training.vocabulary import commonest
 
 CONFIG = load_config({"preset": "paper"})
@@ -41,20 +41,20 @@ class Sample:
         self.words = commonest((text.split() for texts in self.texts.values() for text in texts), min_count=2)
         self.packs = {kind: _generated_pack(scratch / kind, self.clips, *size) for kind, size in PACKS.items()}
 
-    def build(self, method: str, device: torch.device) -> tuple[Blueprint, Captioner, dict[str, Pack]]:
+    def build(self, method: str, device: torch.device) -> tuple[ModelConfig, Captioner, dict[str, Pack]]:
         network = CONFIG.method(method).network
         assert network is not None
         packs = {kind: self.packs[kind] for kind in network.packs(CONFIG.feature_sets["irv2-c3d"])}
-        blueprint = Blueprint(
+        config = ModelConfig(
             network=network,
-            viewing=Viewing(backbones={}, frames=30),
+            viewing=FeatureConfig(backbones={}, frames=30),
             recipes={kind: pack.recipe for kind, pack in packs.items()},
             parser=None,
             words=self.words,
             syntax_tokens=commonest(syntax_tokens(caption.tree) for caption in self.captions),
         )
         torch.manual_seed(0)
-        return blueprint, blueprint.build().to(device), packs
+        return config, config.build().to(device), packs
 
 
 def _generated_pack(folder: Path, clips: list[str], rows: int, shape: list[int]) -> Pack:

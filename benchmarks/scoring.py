@@ -25,8 +25,8 @@ from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from mimicap.pipeline.datasets.annotations import read_references
-from mimicap.pipeline.metrics.estimates import Runs
-from mimicap.pipeline.metrics.scoring import Item, score_items
+from mimicap.pipeline.evaluation.estimates import Runs
+from mimicap.pipeline.evaluation.scoring import Item, score_items
 from mimicap.pipeline.metrics.ted import tree_distances
 from mimicap.pipeline.text.trees import Tree, read_tree
 

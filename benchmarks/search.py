@@ -37,7 +37,7 @@ def plain_search(model: Captioner, prompt: Prompt) -> list[int]:
 
 
 def rows(sample: Sample, device: torch.device, clips: int) -> list[Row]:
-    blueprint, model, packs = sample.build("smcg-all-rec", device)
+    config, model, packs = sample.build("smcg-all-rec", device)
     with torch.no_grad():
         model.eval().get_parameter("classifier.bias")[END] = -torch.inf
         # Sharper than at the start of training, as a trained model is. Else the best words would all but tie.
@@ -48,19 +48,19 @@ def rows(sample: Sample, device: torch.device, clips: int) -> list[Row]:
     asks = [(clip, tree) for clip in sample.clips[:clips] for tree in random.Random(clip).sample(trees, EXEMPLARS)]
 
     def prompts_of(some: Asks) -> Prompts:
-        prompts = Prompts(blueprint, packs, [clip for clip, _ in some], [tree for _, tree in some])
+        prompts = Prompts(config, packs, [clip for clip, _ in some], [tree for _, tree in some])
         prompts.max_words = CAPTION_WORDS
         return prompts
 
     def ours(some: Asks) -> list[str]:
-        return [result["caption"] for result in describe(model, blueprint, prompts_of(some), BEAM)]
+        return [result["caption"] for result in describe(model, config, prompts_of(some), BEAM)]
 
     def ours_singly(some: Asks) -> list[str]:
         return [ours([ask])[0] for ask in some]
 
     def plain(some: Asks) -> list[str]:
         items = map(prompts_of(some).batch, np.arange(len(some))[:, None])
-        return [" ".join(blueprint.words[word] for word in plain_search(model, to_device(i, device))) for i in items]
+        return [" ".join(config.words[word] for word in plain_search(model, to_device(i, device))) for i in items]
 
     ours(asks)  # the heap grows to its size before the clock starts, for all sides
     found, our_seconds = timed(lambda: ours(asks))

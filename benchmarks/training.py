@@ -11,7 +11,7 @@ from benchmarks.rows import Row, timed
 from benchmarks.sample import CONFIG, Sample
 from mimicap.model.batch import Batch
 from mimicap.pipeline.training.examples import Examples
-from mimicap.pipeline.training.loop import make_optimiser, train_step
+from mimicap.pipeline.training.loop import make_optimizer, train_step
 from mimicap.pipeline.training.prompts import to_device
 
 
@@ -19,8 +19,8 @@ def row(
     sample: Sample, method: str, plain_loss: Callable[[Any, Batch], Tensor], device: torch.device, plain_steps: int
 ) -> Row:
     """Ours makes a whole pass over the sample, since its batches differ in length. Random batches are all alike."""
-    blueprint, model, packs = sample.build(method, device)
-    settings, examples = CONFIG.method(method).training, Examples(blueprint, packs, sample.captions)
+    config, model, packs = sample.build(method, device)
+    settings, examples = CONFIG.method(method).training, Examples(config, packs, sample.captions)
     shuffled = np.random.default_rng(0).permutation(len(examples))
     random_batches = np.split(shuffled[: plain_steps * settings.batch_size], plain_steps)
     with torch.no_grad():
@@ -31,7 +31,7 @@ def row(
     plain_optimiser = {"adam": torch.optim.Adam, "rmsprop": torch.optim.RMSprop}[settings.optimiser](
         model.parameters(), settings.learning_rate
     )
-    optimiser = make_optimiser(model, settings)
+    optimiser = make_optimizer(model, settings)
 
     def plain(batches: list[np.ndarray]) -> None:
         for rows in batches:

@@ -3,17 +3,17 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 if TYPE_CHECKING:
-    from mimicap.pipeline.captioning.api import caption
-    from mimicap.pipeline.metrics.api import score
+    from mimicap.pipeline.cli.captioning.api import caption
+    from mimicap.pipeline.evaluation.api import score
 
 __version__ = "0.1.0"
 __all__ = ["MimicapError", "__version__", "caption", "score"]
 
 # Where each heavy name lives. It is imported on first use, since every job and command imports this package.
-_LAZY = {"caption": "mimicap.pipeline.captioning.api", "score": "mimicap.pipeline.metrics.api"}
+_LAZY = {"caption": "mimicap.pipeline.cli.captioning.api", "score": "mimicap.pipeline.evaluation.api"}
 
 
 def __getattr__(name: str) -> Any:

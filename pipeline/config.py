@@ -11,13 +11,13 @@ from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, Valida
 
 import mimicap
 from mimicap.model.options import Steering
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.limits import MAX_WORDS
+from mimicap.pipeline.core.readers.yaml_file import read_yaml
+from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.datasets.settings import Demo, Source
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.limits import MAX_WORDS
-from mimicap.pipeline.readers.yaml_file import read_yaml
-from mimicap.pipeline.settings import Settings
+from mimicap.pipeline.features.backbones import Backbone
 from mimicap.pipeline.training.settings import FamilyName, FeatureSet, Network, Training
-from mimicap.pipeline.video.settings import Backbone
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"
 OWN_FILE = Path("mimicap.yaml")

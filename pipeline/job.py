@@ -21,7 +21,7 @@ from typing import Any, get_type_hints
 import psutil
 from pydantic import TypeAdapter
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 log = logging.getLogger("mimicap")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")

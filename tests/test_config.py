@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from mimicap.pipeline.config import every_key, load_config
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 OWN = """preset: cpu
 data: 007

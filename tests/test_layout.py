@@ -39,7 +39,7 @@ def test_the_commands_are_imported_by_nothing_and_snakemake_only_by_the_workflow
 
 def test_help_and_planning_import_no_heavy_library():
     heavy = "print(*sys.modules.keys() & {'torch', 'timm', 'stanza', 'matplotlib', 'duckdb', 'pyarrow'})"
-    modules = "mimicap.pipeline.planning.pages, mimicap.pipeline.planning.messages"
+    modules = "mimicap.pipeline.planning.reports, mimicap.pipeline.planning.messages"
     script = f"import sys, mimicap.pipeline.cli.main; {heavy}; import {modules}; {heavy}"
     assert subprocess.check_output([sys.executable, "-c", script], text=True).splitlines() == ["", "pyarrow"]
 

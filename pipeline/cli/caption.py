@@ -8,9 +8,9 @@ from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.captioning.alignment import aligned_words, two_lines
-from mimicap.pipeline.captioning.api import BEAM, FORMS, Captioned, caption_each
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.cli.captioning.alignment import aligned_words, two_lines
+from mimicap.pipeline.cli.captioning.api import BEAM, FORMS, Captioned, caption_each
+from mimicap.pipeline.core.errors import MimicapError
 
 
 def caption(
@@ -46,7 +46,7 @@ def caption(
 
 
 def _lines(file: Path) -> list[str]:
-    from mimicap.pipeline.readers.text import read_lines
+    from mimicap.pipeline.core.readers.text import read_lines
 
     if not (lines := [line.strip() for line in read_lines(file) if line.strip()]):
         raise MimicapError(f"{file}: it holds no sentences. Write one a line.")

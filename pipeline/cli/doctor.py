@@ -8,7 +8,7 @@ from typing import Annotated, Any
 
 import typer
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 
 def doctor(
@@ -19,8 +19,8 @@ def doctor(
     ] = None,
 ) -> None:
     """Say what a run on a dataset needs, what is missing, and where to get it. It writes and downloads nothing."""
-    from mimicap.pipeline.doctor import machine
-    from mimicap.pipeline.doctor.inputs import Inputs
+    from mimicap.pipeline.cli.checks import machine
+    from mimicap.pipeline.cli.checks.inputs import Inputs
     from mimicap.pipeline.planning.project import Project
 
     logging.getLogger("mimicap").setLevel(logging.ERROR)

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 
 def extract(
@@ -29,10 +29,10 @@ def extract(
     """Turn videos into rows of (video_id, time, vector). Run it again to resume, or to add videos."""
     from pydantic import ValidationError
 
-    from mimicap.pipeline.video.collection import extract_collection
+    from mimicap.pipeline.features.backbones import Backbone
+    from mimicap.pipeline.features.collection import extract_collection
+    from mimicap.pipeline.features.store import summary
     from mimicap.pipeline.video.scan import gather
-    from mimicap.pipeline.video.settings import Backbone
-    from mimicap.pipeline.video.store import summary
 
     network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
     options = {"weights": weights, "fps": fps, "size": size, "pool": pool, "precision": precision}

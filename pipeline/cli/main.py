@@ -6,7 +6,7 @@ import sys
 import typer
 
 from mimicap.pipeline.cli import caption, doctor, extract, parse, run, score, sql
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 app = typer.Typer(
     help="Describe a video in the grammar of any sentence.",

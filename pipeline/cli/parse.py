@@ -14,7 +14,7 @@ def parse(
     """Print a bracketed tree for each line. A line that has none gives an empty line and exit status 1."""
     import tempfile
 
-    from mimicap.pipeline.readers.text import read_lines
+    from mimicap.pipeline.core.readers.text import read_lines
     from mimicap.pipeline.text.normalise import normalise
 
     with tempfile.TemporaryDirectory() as scratch:
@@ -25,7 +25,7 @@ def parse(
                 return
         lines = list(read_lines(file))
 
-    from mimicap.pipeline.text.parser import Parser
+    from mimicap.pipeline.text.parser.stanza_parser import Parser
 
     parses = Parser(parser).parse([normalise(line) for line in lines])
     failed = False

@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 import mimicap
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 
 def run(context: typer.Context) -> None:

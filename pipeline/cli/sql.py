@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 SHOWN_ROWS = 100
 
@@ -20,8 +20,8 @@ def sql(
     """Query what the workflow has written in this folder, even while it runs."""
     import duckdb
 
-    from mimicap.pipeline.query.views import VIEWS, create_views
-    from mimicap.pipeline.report.formats import defused
+    from mimicap.pipeline.report.formats import escape_formula
+    from mimicap.pipeline.report.views import VIEWS, create_views
 
     query = sys.stdin.read() if query == "-" else query
     named = [name for name in VIEWS if re.search(rf"\b{name}\b", query, re.IGNORECASE)]
@@ -33,9 +33,9 @@ def sql(
             create_views(connection, named or VIEWS)
             if as_csv:
                 cursor, writer = connection.execute(query), csv.writer(sys.stdout, lineterminator="\n")
-                writer.writerow(defused(name) for name, *_ in cursor.description or [])
+                writer.writerow(escape_formula(name) for name, *_ in cursor.description or [])
                 while rows := cursor.fetchmany(10_000):
-                    writer.writerows(map(defused, row) for row in rows)
+                    writer.writerows(map(escape_formula, row) for row in rows)
             elif (result := connection.sql(query)) is not None:
                 result.show(max_rows=SHOWN_ROWS)
     except duckdb.Error as error:

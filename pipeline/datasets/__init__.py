@@ -1,1 +1,1 @@
-"""Annotations of each dataset, read into the `clips` and `captions` tables."""
+"""Annotations, splits and exemplars, and each clip's video."""

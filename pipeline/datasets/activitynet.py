@@ -7,9 +7,9 @@ from typing import Any
 from pydantic import FiniteFloat
 from pydantic.dataclasses import dataclass
 
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.text import read_json
 from mimicap.pipeline.datasets.rows import Repairs, Row, checked
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.text import read_json
 
 # The real test captions were never published, so papers test on `val_1`.
 FILES = ("train.json", "val_1.json")

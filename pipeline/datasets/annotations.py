@@ -5,15 +5,15 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.limits import MAX_WORDS
+from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS, whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
 from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.settings import Form, Source
 from mimicap.pipeline.datasets.splits import SPLITS, hold_out
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.limits import MAX_WORDS
-from mimicap.pipeline.readers.text import MAX_SENTENCE_CHARACTERS, whole_characters
 from mimicap.pipeline.text.normalise import words
 
 __all__ = ["annotation_files", "build", "read_references", "segments"]

@@ -4,7 +4,7 @@ import csv
 import random
 from pathlib import Path
 
-from mimicap.pipeline.atomic import atomic, write_text
+from mimicap.pipeline.core.atomic import atomic, write_text
 from mimicap.pipeline.datasets import demo_sentences
 from mimicap.pipeline.datasets.demo_scenes import COLOURS, DIRECTIONS, SHAPES, Scene
 from mimicap.pipeline.datasets.settings import Demo

@@ -6,9 +6,9 @@ from typing import Any
 
 from pydantic.dataclasses import dataclass
 
+from mimicap.pipeline.core.readers.text import read_json
 from mimicap.pipeline.datasets.rows import Repairs, Row, checked
 from mimicap.pipeline.datasets.splits import split_named
-from mimicap.pipeline.readers.text import read_json
 
 FILES = ("train_val_videodatainfo.json", "test_videodatainfo.json")
 ORIGIN = "MSR-VTT's 2016 annotations from a mirror (docs/datasets.md names some)"

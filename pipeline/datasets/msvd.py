@@ -7,12 +7,12 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.numbers import parse_number
+from mimicap.pipeline.core.readers.records import has_columns, read_records
+from mimicap.pipeline.core.readers.text import read_lines
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.table import intact_id
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.numbers import parse_number
-from mimicap.pipeline.readers.records import has_columns, read_records
-from mimicap.pipeline.readers.text import read_lines
 
 MAPPING = "youtube_mapping.txt"
 DESCRIPTIONS = "AllVideoDescriptions.txt"

@@ -6,11 +6,11 @@ from typing import Any
 
 from pydantic.dataclasses import dataclass
 
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.records import is_json_lines, looks_like_json
+from mimicap.pipeline.core.readers.text import read_json, read_text, whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
 from mimicap.pipeline.datasets.rows import Repairs, checked
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.records import is_json_lines, looks_like_json
-from mimicap.pipeline.readers.text import read_json, read_text, whole_characters
 
 
 @dataclass

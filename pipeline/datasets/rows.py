@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from pydantic import TypeAdapter, ValidationError
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 T = TypeVar("T")
 

@@ -4,7 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from mimicap.pipeline.settings import Settings
+from mimicap.pipeline.core.settings import Settings
 
 Form = Literal["msrvtt", "msvd", "activitynet", "table"]
 

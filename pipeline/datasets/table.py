@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.numbers import Mark, decimal_mark, parse_seconds
+from mimicap.pipeline.core.readers.records import Record, read_records
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.splits import split_named
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.readers.numbers import Mark, decimal_mark, parse_seconds
-from mimicap.pipeline.readers.records import Record, read_records
 from mimicap.pipeline.video.scan import VIDEO_SUFFIXES
 
 CAPTION_COLUMNS = ["caption", "captions", "sentence", "sentences", "description", "text"]

@@ -1,1 +1,1 @@
-"""Scores: one file a metric, statistics per item first."""
+"""Pure functions: one file a metric, statistics per item first."""

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from mimicap.pipeline.metrics.corpus import MAX_ORDER, Corpus
+from mimicap.pipeline.metrics.ngrams import MAX_ORDER, Corpus
 
 # pycocoevalcap adds these to every numerator and denominator.
 TINY, SMALL = 1e-15, 1e-9

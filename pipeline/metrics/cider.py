@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from mimicap.pipeline.metrics.corpus import MAX_ORDER, Corpus, Counts, Order
+from mimicap.pipeline.metrics.ngrams import MAX_ORDER, Corpus, Counts, Order
 
 SIGMA = 6.0
 # CIDEr-D's own factor of 10, and the 100 by which papers multiply it.

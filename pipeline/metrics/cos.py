@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from mimicap.pipeline.metrics.corpus import Corpus
+from mimicap.pipeline.metrics.ngrams import Corpus
 
 _FUNCTION_WORDS = """
     a an the this that these those each every either neither some any no all both few many much more most

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.metrics.cider import inverse_frequency, norms
-from mimicap.pipeline.metrics.corpus import Corpus, Counts, groups
+from mimicap.pipeline.metrics.ngrams import Corpus, Counts, groups
 
 # The work for a clip grows as the cube of its items.
 MAX_ITEMS = 2000

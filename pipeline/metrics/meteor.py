@@ -12,9 +12,9 @@ from typing import IO
 
 import numpy as np
 
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.metrics.corpus import Corpus
-from mimicap.pipeline.progress import progress
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.progress import progress
+from mimicap.pipeline.metrics.ngrams import Corpus
 
 # The jar's parameters for English, and its weights for exact, stem, synonym and paraphrase matches.
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75

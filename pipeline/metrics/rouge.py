@@ -4,7 +4,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
-from mimicap.pipeline.metrics.corpus import Corpus, numbering
+from mimicap.pipeline.metrics.ngrams import Corpus, numbering
 
 BETA = 1.2
 

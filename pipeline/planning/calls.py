@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.planning.project import Wildcards
 
 T = TypeVar("T")

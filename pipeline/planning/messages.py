@@ -6,10 +6,10 @@ import time
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core import paths
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.metrics.meteor import meteor_problem
-from mimicap.pipeline.planning import paths
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.report.terminal import render
 
@@ -44,7 +44,7 @@ class Messages:
 
 def _refresh_catalogue() -> None:
     """After every run, even a failed one, since which views have files depends on how far it got."""
-    from mimicap.pipeline.query.views import write_catalogue  # DuckDB would slow every dry run
+    from mimicap.pipeline.report.views import write_catalogue  # DuckDB would slow every dry run
 
     try:
         write_catalogue()
@@ -57,9 +57,9 @@ def _samples(scores: list[str]) -> str:
     runs = [Path(path) for path in reversed(scores) if Path(path).exists()]
     if not runs:
         return ""
-    run = next((path for path in runs if tables.SCORES.read(path, ["exemplar"])["exemplar"][0].is_valid), runs[0])
-    items = tables.SCORES.read(run, ["clip_id", "exemplar", "caption"])
-    lines = [f"Captions by {tables.SCORES.about(run)['method']}:"]
+    run = next((path for path in runs if SCORES.read(path, ["exemplar"])["exemplar"][0].is_valid), runs[0])
+    items = SCORES.read(run, ["clip_id", "exemplar", "caption"])
+    lines = [f"Captions by {SCORES.about(run)['method']}:"]
     for item in items.take(sorted({at * len(items) // SAMPLES for at in range(SAMPLES)})).to_pylist():
         shown = {"video": item["clip_id"], "exemplar": item["exemplar"], "caption": item["caption"]}
         lines += ["", *(f"  {name:<9} {value}" for name, value in shown.items() if value)]

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.config import Config, Dataset, check_name, load_config
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 # Snakemake's object, with an attribute a wildcard.
 Wildcards = Any

@@ -4,12 +4,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from mimicap.pipeline.config import Method, check_name
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.planning import paths
+from mimicap.pipeline.core import paths
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.planning.project import Files, Project, Wildcards
 from mimicap.pipeline.planning.text import TextPlan
 from mimicap.pipeline.report.papers import PAPER_TABLES
-from mimicap.pipeline.training.settings import FeatureSet, Viewing
+from mimicap.pipeline.training.settings import FeatureConfig, FeatureSet
 
 # The wildcards of one run's paths, and a split.
 Run = dict[str, str]
@@ -38,7 +38,7 @@ class RunPlan:
 
     def train_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         method, backbones = self._method(wildcards), self.project.config.backbones
-        viewing = Viewing(
+        viewing = FeatureConfig(
             backbones={kind: backbones[pack.partition(".")[0]] for kind, pack in self._pack_names(wildcards).items()},
             frames=self.project.dataset(wildcards.dataset).frames,
             motion_lstm=method.family == "vct" and self._features(wildcards).motion == "lstm",

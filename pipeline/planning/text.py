@@ -8,12 +8,12 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.config import Config
+from mimicap.pipeline.core import paths
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import annotation_files
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.planning import paths
 from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
 from mimicap.pipeline.text.language_model import SMALL_MODEL
-from mimicap.pipeline.text.parser_folder import BUNDLED, parser_name
+from mimicap.pipeline.text.parser.folder import BUNDLED, parser_name
 
 _parser_name = functools.cache(parser_name)
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.config import check_name
+from mimicap.pipeline.core import paths
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import segments
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.planning import paths
+from mimicap.pipeline.datasets.matching import match_videos
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.imports import imported_fingerprints
+from mimicap.pipeline.features.weights import weights_file
 from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
 from mimicap.pipeline.planning.text import TextPlan
-from mimicap.pipeline.training.matching import match_videos
-from mimicap.pipeline.video.imports import imported_fingerprints
 from mimicap.pipeline.video.scan import fingerprints, scan, shard_of
-from mimicap.pipeline.video.settings import Backbone
-from mimicap.pipeline.video.weights import weights_file
 
 LOCAL_MAPS_A_CLIP = 4
 Ranges = dict[str, list[tuple[float, float]]]

@@ -1,1 +1,1 @@
-"""Result tables: our scores with their intervals, beside the papers' own."""
+"""Result tables, pages, the study kit and SQL views."""

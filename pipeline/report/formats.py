@@ -69,10 +69,10 @@ def as_latex(sheet: Sheet) -> str:
 def _csv_cell(value: Any) -> Any:
     if isinstance(value, float):
         return f"{value:z.4f}"
-    return defused(value)
+    return escape_formula(value)
 
 
-def defused(value: Any) -> Any:
+def escape_formula(value: Any) -> Any:
     """Text that a spreadsheet would run as a formula gets an apostrophe before it."""
     return f"'{value}" if isinstance(value, str) and value.lstrip().startswith(tuple("=+-@")) else value
 

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from mimicap.pipeline.metrics.estimates import Difference, Runs
+from mimicap.pipeline.evaluation.estimates import Difference, Runs
 from mimicap.pipeline.report.formats import as_csv
 from mimicap.pipeline.report.results import Result
 

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.evaluation.estimates import Estimate, Runs, flatten
+from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.metrics.catalogue import METRICS
-from mimicap.pipeline.metrics.estimates import Estimate, Runs, flatten
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ def gather(scores: Sequence[Path], datasets: Sequence[str]) -> list[Result]:
         raise MimicapError("There are no scores to make a table of. Name at least one method.")
     grouped: dict[tuple[str, str, str], dict[Any, Path]] = {}
     for path, dataset in zip(scores, datasets, strict=True):
-        about = tables.SCORES.about(path)
+        about = SCORES.about(path)
         seeds = grouped.setdefault((dataset, about["method"], about["features"]), {})
         if seeds.setdefault(about["seed"], path) != path:
             raise MimicapError(f"{path}: {seeds[about['seed']]} has the same method, features and seed. Leave one out.")
@@ -60,8 +60,8 @@ def gather(scores: Sequence[Path], datasets: Sequence[str]) -> list[Result]:
 
 
 def _result(dataset: str, method: str, features: str, paths: list[Path]) -> Result:
-    abouts: list[Mapping[str, Any]] = [tables.SCORES.about(path) for path in paths]
-    runs = Runs([tables.SCORES.read(path) for path in paths])
+    abouts: list[Mapping[str, Any]] = [SCORES.about(path) for path in paths]
+    runs = Runs([SCORES.read(path) for path in paths])
     signatures = _distinct(about["signature"] for about in abouts)
     notes = _distinct(note for about in abouts for note in about["notes"])
     if len(signatures) > 1:

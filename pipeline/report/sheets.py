@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
+from mimicap.pipeline.evaluation.estimates import Estimate
 from mimicap.pipeline.metrics.catalogue import METRICS, SHOWN
-from mimicap.pipeline.metrics.estimates import Estimate
 from mimicap.pipeline.report.formats import Sheet
 from mimicap.pipeline.report.papers import DATASETS, PRESET, PaperRow, nearest_row
 from mimicap.pipeline.report.results import Result

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from itertools import combinations
 from pathlib import Path
 
-from mimicap.pipeline.atomic import write_text
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.metrics.estimates import Difference
+from mimicap.pipeline.core.atomic import write_text
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.evaluation.estimates import Difference
 from mimicap.pipeline.report.formats import Sheet, as_csv, as_latex, as_markdown
 from mimicap.pipeline.report.papers import DATASETS, PAPER_TABLES
 from mimicap.pipeline.report.ranking import ranking_csv

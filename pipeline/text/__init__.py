@@ -1,1 +1,1 @@
-"""Sentences: normalising, parsing, and drawing exemplars."""
+"""Sentences: normalising, trees, tags and parsers."""

@@ -3,8 +3,8 @@
 import shutil
 from pathlib import Path
 
-from mimicap.pipeline.atomic import atomic
-from mimicap.pipeline.downloads import unavailable
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.downloads import unavailable
 
 SMALL_MODEL = "distilbert/distilgpt2"
 FILES = ["config.json", "model*.safetensors*", "tokenizer*.json", "tokenizer.model", "vocab.json", "merges.txt"]

@@ -6,9 +6,9 @@ import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
-from mimicap.pipeline.atomic import atomic
-from mimicap.pipeline.downloads import from_url
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.downloads import from_url
+from mimicap.pipeline.core.errors import MimicapError
 
 NAME = "averaged_perceptron_tagger_eng"
 URL = f"https://raw.githubusercontent.com/nltk/nltk_data/gh-pages/packages/taggers/{NAME}.zip"

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.text import nltk_tagger
 from mimicap.pipeline.text.trees import tags_of
 

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.text.normalise import words
 from mimicap.pipeline.text.trees import Tree, read_tree
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from mimicap.pipeline.limits import MAX_TREE_DEPTH
+from mimicap.pipeline.core.limits import MAX_TREE_DEPTH
 
 _PIECE = re.compile(r"[()]|[^\s()]+")
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from mimicap.pipeline import downloads
-from mimicap.pipeline.atomic import atomic
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core import downloads
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.errors import MimicapError
 
 GLOVE = "stanfordnlp/glove"
 WORD_TABLE = "sentence-transformers/all-MiniLM-L6-v2"

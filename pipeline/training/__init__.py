@@ -1,1 +1,1 @@
-"""Training, checkpoints and prediction."""
+"""Batches, the training loop, checkpoints and validation."""

@@ -13,21 +13,21 @@ from mimicap.model.captioner import Captioner
 from mimicap.model.scaffold.filler import Scaffold
 from mimicap.model.smcg.generator import Smcg
 from mimicap.model.vct.translator import Vct
-from mimicap.pipeline.atomic import atomic
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.settings import Settings
-from mimicap.pipeline.tables import check_version
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.settings import Settings
+from mimicap.pipeline.core.tables import check_version
 from mimicap.pipeline.text.tagset import GROUP_OF_TAG
-from mimicap.pipeline.training.settings import Network, Viewing
+from mimicap.pipeline.training.settings import FeatureConfig, Network
 
 VERSION = 1
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
 
 
-class Blueprint(Settings):
+class ModelConfig(Settings):
     version: int = VERSION
     network: Network
-    viewing: Viewing
+    viewing: FeatureConfig
     recipes: dict[str, dict[str, Any]]
     parser: str | None
     words: list[str]
@@ -53,20 +53,20 @@ class Blueprint(Settings):
                 )
 
 
-def save_checkpoint(folder: Path, blueprint: Blueprint, weights: Mapping[str, Tensor]) -> None:
+def save_checkpoint(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor]) -> None:
     with atomic(folder) as draft:
         draft.mkdir()
-        (draft / DESCRIPTION).write_text(blueprint.model_dump_json(indent=1), encoding="utf-8")
+        (draft / DESCRIPTION).write_text(config.model_dump_json(indent=1), encoding="utf-8")
         (draft / WEIGHTS).write_bytes(save(dict(weights), metadata={"version": str(VERSION)}))
 
 
-def load_checkpoint(folder: Path) -> tuple[Blueprint, Captioner]:
+def load_checkpoint(folder: Path) -> tuple[ModelConfig, Captioner]:
     """The model comes on the CPU, in evaluation mode."""
     try:
         described = json.loads((folder / DESCRIPTION).read_bytes())
         check_version(folder, described["version"], VERSION)
-        blueprint = Blueprint.model_validate(described)
-        model = blueprint.build()
+        config = ModelConfig.model_validate(described)
+        model = config.build()
         model.load_state_dict(load_file(folder / WEIGHTS))
     except (
         OSError,
@@ -81,4 +81,4 @@ def load_checkpoint(folder: Path) -> tuple[Blueprint, Captioner]:
             f"{folder}: not a whole checkpoint ({cause}). Give a `model` folder that training wrote, with its "
             f"{DESCRIPTION} and {WEIGHTS}."
         ) from error
-    return blueprint, model.eval()
+    return config, model.eval()

@@ -9,9 +9,9 @@ import numpy as np
 import torch
 
 from mimicap.model.batch import END, Batch, Tokens, map_tensors
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.text import tagset
-from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.prompts import Clips, Prompts, to_device
 from mimicap.pipeline.training.settings import Training
 from mimicap.pipeline.training.vocabulary import SPECIAL, Encoded
@@ -56,11 +56,11 @@ def _read_tags(tokens: Path) -> dict[str, list[str]]:
 class Examples:
     """Each caption is its own exemplar, since no other caption of the clip has its form."""
 
-    def __init__(self, blueprint: Blueprint, packs: Mapping[str, Clips], captions: Sequence[Caption]) -> None:
-        self.prompts = Prompts(blueprint, packs, [c.clip_id for c in captions], [c.tree for c in captions])
-        self.words = Encoded(([*c.text.split(), SPECIAL[END]] for c in captions), blueprint.words)
+    def __init__(self, config: ModelConfig, packs: Mapping[str, Clips], captions: Sequence[Caption]) -> None:
+        self.prompts = Prompts(config, packs, [c.clip_id for c in captions], [c.tree for c in captions])
+        self.words = Encoded(([*c.text.split(), SPECIAL[END]] for c in captions), config.words)
         self.tags = None
-        if blueprint.network.learns_tags:
+        if config.network.learns_tags:
             self.tags = Encoded(([*c.tags, tagset.END] for c in captions), tagset.TAGS)
 
     def __len__(self) -> int:

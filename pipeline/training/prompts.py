@@ -11,11 +11,11 @@ from mimicap.model.batch import END, PAD, Batch, Nest, Padded, Prompt, Tokens, m
 from mimicap.model.captioner import Captioner
 from mimicap.model.options import Steering
 from mimicap.model.search import search
-from mimicap.pipeline.progress import progress
+from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.text.slots import slot_tokens
 from mimicap.pipeline.text.tagset import TAGS
 from mimicap.pipeline.text.trees import syntax_tokens, tags_of
-from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.vocabulary import Encoded
 
 SYNTAX_READERS: dict[str, Callable[[str], list[str]]] = {"tree": syntax_tokens, "tags": tags_of, "slots": slot_tokens}
@@ -36,14 +36,14 @@ class Prompts:
     """Item i is the clip `clip_ids[i]`, in the form of `trees[i]` if the network reads syntax."""
 
     def __init__(
-        self, blueprint: Blueprint, packs: Mapping[str, Clips], clip_ids: Sequence[str], trees: Sequence[str]
+        self, config: ModelConfig, packs: Mapping[str, Clips], clip_ids: Sequence[str], trees: Sequence[str]
     ) -> None:
         self.packs = packs
         self.clip_names, self.clips = np.unique(np.array(clip_ids, object), return_inverse=True)
         self.syntax = None
         self.max_words = MAX_FREE_WORDS
-        if kind := blueprint.network.syntax:
-            self.syntax = Encoded(map(SYNTAX_READERS[kind], trees), blueprint.syntax_tokens)
+        if kind := config.network.syntax:
+            self.syntax = Encoded(map(SYNTAX_READERS[kind], trees), config.syntax_tokens)
             self.max_words = max(MAX_FREE_WORDS, SPARE_WORDS + max(len(tags_of(tree)) for tree in set(trees)))
 
     def __len__(self) -> int:
@@ -68,7 +68,7 @@ def to_device(nest: Nest, device: torch.device) -> Nest:
 
 
 def describe(
-    model: Captioner, blueprint: Blueprint, prompts: Prompts, beam: int, steering: Steering | None = None
+    model: Captioner, config: ModelConfig, prompts: Prompts, beam: int, steering: Steering | None = None
 ) -> list[dict[str, Any]]:
     """For each item its `caption` and `suitability`, and from VCT its words' `tags` and `mixture` weights."""
     device = next(model.parameters()).device
@@ -85,7 +85,7 @@ def describe(
         notes = {name: values.tolist() for name, values in said.items()}
         for at, (row, words) in enumerate(zip(rows, captions, strict=True)):
             result = results[row]
-            result["caption"] = " ".join(blueprint.words[word] for word in words)
+            result["caption"] = " ".join(config.words[word] for word in words)
             if prompts.syntax:
                 result["suitability"] = found[at].score / len(words)
             if "tags" in notes:

@@ -10,15 +10,15 @@ from typing import Any
 import torch
 from torch import Tensor, nn
 
-from mimicap.pipeline.atomic import atomic
-from mimicap.pipeline.tables import check_version
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.tables import check_version
 
 log = logging.getLogger(__name__)
 VERSION = 1
 
 
 @dataclass
-class Standing:
+class TrainState:
     step: int = 0
     sums: dict[str, Tensor] = field(default_factory=dict)  # of each loss term, so far in this epoch
     history: list[dict[str, Any]] = field(default_factory=list)
@@ -35,14 +35,14 @@ class ResumeFile:
     key: str
     every: float  # seconds between saves
 
-    def save(self, standing: Standing, model: nn.Module, optimiser: torch.optim.Optimizer) -> None:
+    def save(self, train_state: TrainState, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         device = next(model.parameters()).device
         state = {
             "version": VERSION,
             "key": self.key,
-            "standing": vars(standing),
+            "standing": vars(train_state),
             "model": model.state_dict(),
-            "optimiser": optimiser.state_dict(),
+            "optimiser": optimizer.state_dict(),
             "random": torch.get_rng_state(),
             "cuda_random": torch.cuda.get_rng_state(device) if device.type == "cuda" else None,
         }
@@ -52,25 +52,25 @@ class ResumeFile:
         with atomic(self.path) as draft:
             draft.write_bytes(buffer.getbuffer())
 
-    def restore(self, model: nn.Module, optimiser: torch.optim.Optimizer) -> Standing:
+    def restore(self, model: nn.Module, optimizer: torch.optim.Optimizer) -> TrainState:
         if not self.path.exists():
-            return Standing()
+            return TrainState()
         try:
             state = torch.load(self.path, map_location="cpu", weights_only=True)
         except (OSError, RuntimeError, EOFError, pickle.UnpicklingError):
             log.warning(f"{self.path} is damaged, so training starts afresh")
-            return Standing()
+            return TrainState()
         check_version(self.path, state["version"], VERSION)
         if state["key"] != self.key:
             log.info("the settings or the data have changed since the unfinished run, so training starts afresh")
-            return Standing()
+            return TrainState()
         device = next(model.parameters()).device
         model.load_state_dict(state["model"])
-        optimiser.load_state_dict(state["optimiser"])
+        optimizer.load_state_dict(state["optimiser"])
         torch.set_rng_state(state["random"])
         if device.type == "cuda" and state["cuda_random"] is not None:
             torch.cuda.set_rng_state(state["cuda_random"], device)
-        standing = Standing(**state["standing"])
-        standing.sums = {name: total.to(device) for name, total in standing.sums.items()}
-        log.info(f"resuming at step {standing.step:,}")
-        return standing
+        train_state = TrainState(**state["standing"])
+        train_state.sums = {name: total.to(device) for name, total in train_state.sums.items()}
+        log.info(f"resuming at step {train_state.step:,}")
+        return train_state

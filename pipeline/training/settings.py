@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 from pydantic import Field, PositiveFloat, PositiveInt
 
 from mimicap.model.options import ScaffoldOptions, SmcgOptions, VctOptions
-from mimicap.pipeline.settings import Settings
-from mimicap.pipeline.video.settings import Backbone
+from mimicap.pipeline.core.settings import Settings
+from mimicap.pipeline.features.backbones import Backbone
 
 
 class FeatureSet(Settings):
@@ -19,7 +19,7 @@ class FeatureSet(Settings):
         return None if self.motion in ("attention", "lstm") else self.motion
 
 
-class Viewing(Settings):
+class FeatureConfig(Settings):
     """How a video becomes a network's input. `backbones` is keyed by kind: frames, motion or local."""
 
     backbones: dict[str, Backbone]

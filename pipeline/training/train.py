@@ -7,19 +7,19 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.devices import claim
-from mimicap.pipeline.downloads import sha256_of
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.host import tune_host
-from mimicap.pipeline.training.checkpoint import Blueprint, save_checkpoint
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.devices import acquire_device
+from mimicap.pipeline.core.downloads import sha256_of
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.host import tune_host
+from mimicap.pipeline.features.packs import INDEX, open_packs, usable_clips
+from mimicap.pipeline.training.checkpoint import ModelConfig, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions
 from mimicap.pipeline.training.grammar import WithBlank, sentences_of
 from mimicap.pipeline.training.loop import fit
-from mimicap.pipeline.training.pack import INDEX, open_packs, usable_clips
 from mimicap.pipeline.training.prompts import SYNTAX_READERS
 from mimicap.pipeline.training.resume import ResumeFile
-from mimicap.pipeline.training.settings import Network, Training, Viewing
+from mimicap.pipeline.training.settings import FeatureConfig, Network, Training
 from mimicap.pipeline.training.validation import Validation
 from mimicap.pipeline.training.vocabulary import SPECIAL, commonest
 
@@ -34,7 +34,7 @@ def train(
     history: Path,
     network: Network,
     training: Training,
-    viewing: Viewing,
+    viewing: FeatureConfig,
     seed: int,
     device: str = "auto",
     save_every: float = 60,
@@ -49,7 +49,7 @@ def train(
     usable = read_captions(captions, train_clips + val_clips, parses, tokens)
     learnt, held = ([c for c in usable if c.clip_id in clips] for clips in (set(train_clips), set(val_clips)))
     sentences = sentences_of(treebank) if treebank else []
-    blueprint = Blueprint(
+    config = ModelConfig(
         network=network,
         viewing=viewing,
         recipes={kind: pack.recipe for kind, pack in packs.items()},
@@ -57,35 +57,35 @@ def train(
         words=commonest((caption.text.split() for caption in learnt), training.min_word_count),
         syntax_tokens=_syntax_vocabulary(network, learnt + sentences),
     )
-    if blueprint.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
+    if config.words == SPECIAL or len({caption.clip_id for caption in held}) < 2:
         raise MimicapError(
             f"{captions}: there is too little to learn from. Some word must occur {training.min_word_count} times "
             "in the training captions, and two validation clips must have captions. Add captions."
         )
-    log.info(f"{len(learnt):,} captions of {len(train_clips):,} clips, {len(blueprint.words):,} words")
+    log.info(f"{len(learnt):,} captions of {len(train_clips):,} clips, {len(config.words):,} words")
 
     # Beside the outputs and not among them, since Snakemake deletes a job's outputs before it reruns it.
     data = [captions, parses, tokens, treebank, *(pack.folder / INDEX for pack in packs.values())]
-    run = [blueprint.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
+    run = [config.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
     resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest(), save_every)
 
     torch.manual_seed(seed)
     tune_host()
-    captioner = blueprint.build()
-    examples = Examples(blueprint, packs, learnt)
+    captioner = config.build()
+    examples = Examples(config, packs, learnt)
     sample = np.random.default_rng(0).permutation(len(examples))[:CALIBRATION_CAPTIONS]
     typical = examples.prompts.batch(sample)
     captioner.calibrate(typical)
     if sentences:
         frames_or_none = WithBlank(packs["frames"], train_clips[0], typical.video["frames"].mean().float().mean(0))
-        examples = Examples(blueprint, {"frames": frames_or_none}, learnt + sentences)
-    validation = Validation(blueprint, packs, held, training.validation_exemplars)
-    with claim(device) as chosen:
-        standing = fit(captioner.to(chosen), examples, validation, training, seed, resume)
-    save_checkpoint(model, blueprint, standing.best_weights)
-    tables.HISTORY.write(history, standing.history, {"chosen_epoch": standing.best_epoch})
+        examples = Examples(config, {"frames": frames_or_none}, learnt + sentences)
+    validation = Validation(config, packs, held, training.validation_exemplars)
+    with acquire_device(device) as chosen:
+        state = fit(captioner.to(chosen), examples, validation, training, seed, resume)
+    save_checkpoint(model, config, state.best_weights)
+    tables.HISTORY.write(history, state.history, {"chosen_epoch": state.best_epoch})
     resume.path.unlink(missing_ok=True)
-    log.info(f"kept epoch {standing.best_epoch}, with val_score {standing.best_score:.2f}")
+    log.info(f"kept epoch {state.best_epoch}, with val_score {state.best_score:.2f}")
 
 
 def _syntax_vocabulary(network: Network, captions: list[Caption]) -> list[str]:

@@ -1,1 +1,1 @@
-"""Videos in, feature shards out."""
+"""Finding and decoding videos."""

@@ -18,7 +18,7 @@ from typing import IO
 
 import numpy as np
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.video.sampling import Crop, Sampling
 from mimicap.pipeline.video.scan import VideoFile
 

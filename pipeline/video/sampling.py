@@ -133,3 +133,14 @@ class Seeded(Sampling):
 
     def describe(self) -> dict[str, Any]:
         return {"frames": self.count, "seed": self.seed}
+
+
+def choose_rows(times: np.ndarray, start: float | None, end: float | None, most: int | None) -> np.ndarray:
+    """The rows in a time range, or the nearest if it holds none, thinned evenly to `most`."""
+    start, end = -np.inf if start is None else start, np.inf if end is None else end
+    inside = np.flatnonzero((times >= start) & (times < end))
+    if not len(inside):
+        return np.maximum(start - times, times - end).argmin(keepdims=True)
+    if most and len(inside) > most:
+        return inside[np.linspace(0, len(inside) - 1, most).round().astype(int)]
+    return inside

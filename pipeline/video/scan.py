@@ -1,4 +1,4 @@
-"""Find a folder's videos, and deal them into shards. The Snakefile does this at every start."""
+"""Find a folder's videos, and split them into shards. The Snakefile does this at every start."""
 
 import hashlib
 import os
@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 
 VIDEO_SUFFIXES = frozenset(
     f".{suffix}"
@@ -80,7 +80,7 @@ def shard_of(video_id: str, shards: int) -> int:
     return zlib.crc32(video_id.encode()) % shards
 
 
-def deal(files: Iterable[VideoFile], shards: int) -> list[list[VideoFile]]:
+def split_into_shards(files: Iterable[VideoFile], shards: int) -> list[list[VideoFile]]:
     """Each shard's files."""
     dealt: list[list[VideoFile]] = [[] for _ in range(shards)]
     for file in files:
@@ -94,7 +94,7 @@ def fingerprint(files: Iterable[VideoFile]) -> str:
 
 def fingerprints(folder: Path, shards: int) -> list[str]:
     """For each shard, a text that changes when one of its videos is added, changed or removed."""
-    return [fingerprint(files) for files in deal(scan(folder), shards)]
+    return [fingerprint(files) for files in split_into_shards(scan(folder), shards)]
 
 
 def _walk(folder: Path, below: str, suffixes: frozenset[str], seen: set[str]) -> Iterator[VideoFile]:

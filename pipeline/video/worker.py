@@ -15,7 +15,7 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from typing import BinaryIO
 
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.video import with_decord, with_pyav
 from mimicap.pipeline.video.decoders import Decoded, Request
 from mimicap.pipeline.video.header import Unreadable, claimed_seconds, open_stream

@@ -6,8 +6,8 @@ import pytest
 from typer.testing import CliRunner
 
 import mimicap
-from mimicap.pipeline.captioning.alignment import aligned_words, two_lines
-from mimicap.pipeline.captioning.forms import bundled_forms
+from mimicap.pipeline.cli.captioning.alignment import aligned_words, two_lines
+from mimicap.pipeline.cli.captioning.forms import bundled_forms
 from mimicap.pipeline.cli.main import app
 from mimicap.pipeline.datasets import demo
 from mimicap.pipeline.datasets.settings import Demo

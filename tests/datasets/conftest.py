@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.annotations import build
 from mimicap.pipeline.datasets.settings import Source
 

@@ -1,9 +1,9 @@
 import pytest
 
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.datasets.annotations import segments
 from mimicap.pipeline.datasets.settings import Source
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.limits import MAX_WORDS
 
 HEADER = "video,caption,split,start,end\n"
 BASE = HEADER + "a,one,train\nb,two,val\nc,three,test\n"

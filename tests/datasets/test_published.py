@@ -2,9 +2,9 @@
 
 import pytest
 
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import annotation_files, read_references, segments
 from mimicap.pipeline.datasets.settings import Source
-from mimicap.pipeline.errors import MimicapError
 
 MSVD = {
     "-aaaaaaaaaa_1_5": ("vid1", "train", "a cat naps"),

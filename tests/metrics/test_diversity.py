@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from mimicap import MimicapError
-from mimicap.pipeline.metrics.corpus import Corpus
 from mimicap.pipeline.metrics.diversity import MAX_ITEMS, lsa, self_cider
+from mimicap.pipeline.metrics.ngrams import Corpus
 
 REFERENCES = [["a dog runs fast", "a cat"], ["a bird runs"], ["the dog sits"]]
 

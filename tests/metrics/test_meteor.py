@@ -11,8 +11,8 @@ import pytest
 
 import mimicap
 from mimicap import MimicapError
-from mimicap.pipeline.metrics.corpus import Corpus
 from mimicap.pipeline.metrics.meteor import meteor, meteor_problem, meteor_statistics
+from mimicap.pipeline.metrics.ngrams import Corpus
 
 REFERENCES = [["a man is slicing an onion", "someone cuts vegetables"], ["two dogs run in the café", ""]]
 # Whole, reordered, stem, synonym, paraphrase, nothing in common, empty, and repeated.

@@ -10,7 +10,7 @@ from pycocoevalcap.rouge.rouge import Rouge
 
 from mimicap.pipeline.metrics.bleu import bleu, bleu_statistics
 from mimicap.pipeline.metrics.cider import cider, corpus_cider
-from mimicap.pipeline.metrics.corpus import Corpus
+from mimicap.pipeline.metrics.ngrams import Corpus
 from mimicap.pipeline.metrics.rouge import rouge_l
 
 # Few words, so that long n-grams match and repeat. The tokeniser keeps a no-break space in `1 1/2`.

@@ -5,8 +5,8 @@ from mimicap.model.batch import END, Batch, Padded, Prompt, Tokens
 from mimicap.model.options import SLOT_TOKENS
 from mimicap.pipeline.config import load_config
 from mimicap.pipeline.text.tagset import TAGS
-from mimicap.pipeline.training.checkpoint import Blueprint
-from mimicap.pipeline.training.settings import Viewing
+from mimicap.pipeline.training.checkpoint import ModelConfig
+from mimicap.pipeline.training.settings import FeatureConfig
 
 SMALL = {"width": 24, "dropout": 0.0}
 CONFIG = load_config(
@@ -26,9 +26,9 @@ VARIANTS = [*TRAINED, ("vct", "resnet152"), ("vct", "c3d")]
 def build(method, features="irv2-c3d", seed=0):
     network, feature_set = CONFIG.method(method).network, CONFIG.feature_sets[features]
     torch.manual_seed(seed)
-    return Blueprint(
+    return ModelConfig(
         network=network,
-        viewing=Viewing(backbones={}, frames=5, motion_lstm=feature_set.motion == "lstm"),
+        viewing=FeatureConfig(backbones={}, frames=5, motion_lstm=feature_set.motion == "lstm"),
         recipes={kind: {"shape": [WIDTHS[kind]]} for kind in network.packs(feature_set)},
         parser=None,
         words=list(map(str, range(WORDS))),

@@ -7,7 +7,7 @@ from mimicap.model.batch import Padded, Tokens, map_tensors
 from mimicap.model.options import SLOT_TOKENS
 from mimicap.model.search import search
 from mimicap.pipeline.text.tagset import TAGS
-from mimicap.pipeline.training.loop import make_optimiser, train_step
+from mimicap.pipeline.training.loop import make_optimizer, train_step
 from mimicap.pipeline.training.prompts import to_device
 from mimicap.pipeline.training.settings import Training
 
@@ -53,7 +53,7 @@ def test_a_training_step_never_reads_a_value_back_from_the_device(model, batch):
     """`meta` tensors have no values, so a read fails, and so does a tensor that was left on the host."""
     device = torch.device("meta")
     model = model.train().to(device)
-    terms = train_step(model, make_optimiser(model, Training()), to_device(batch, device), 0, 5.0)
+    terms = train_step(model, make_optimizer(model, Training()), to_device(batch, device), 0, 5.0)
     assert {value.device for value in terms.values()} == {device}
 
 
@@ -85,7 +85,7 @@ def tiny_task(collate):
 
 
 def learn(model, batch):
-    optimiser = make_optimiser(model, Training(learning_rate=0.01))
+    optimiser = make_optimizer(model, Training(learning_rate=0.01))
     for epoch in range(100):
         # Falling, so that batch normalisation's running statistics catch up with the weights.
         optimiser.param_groups[0]["lr"] = 0.01 * min(1, (100 - epoch) / 50)
@@ -117,7 +117,7 @@ def test_a_card_gives_the_losses_of_the_cpu_and_is_never_waited_for(model, batch
     on_card, moved = copy.deepcopy(model).cuda(), map_tensors(torch.Tensor.cuda, batch)
     expected = model.losses(batch)
     torch.testing.assert_close(on_card.losses(moved), expected, check_device=False, rtol=1e-2, atol=1e-2)
-    optimiser = make_optimiser(on_card.train(), Training())
+    optimiser = make_optimizer(on_card.train(), Training())
     train_step(on_card, optimiser, moved, 0, 5.0)
     torch.cuda.set_sync_debug_mode("error")
     try:

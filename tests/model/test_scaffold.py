@@ -5,7 +5,7 @@ from mimicap.model.batch import Tokens
 from mimicap.model.options import SLOT_TOKENS, Steering
 from mimicap.model.search import search
 from mimicap.pipeline.text.slots import slot_tokens
-from mimicap.pipeline.training.loop import make_optimiser, train_step
+from mimicap.pipeline.training.loop import make_optimizer, train_step
 from mimicap.pipeline.training.settings import Training
 
 PLAIN = {"content_bonus": 0.0, "common_bonus": 0.0, "tag_bonus": 0.0, "place_bonus": 0.0, "repeat_penalty": 0.0}
@@ -50,7 +50,7 @@ def test_each_preference_does_what_it_says(build, collate):
         for _ in range(times)
     ]
     model, batch = build("scaffold"), collate(clips, items)
-    optimiser = make_optimiser(model, Training(learning_rate=0.02))
+    optimiser = make_optimizer(model, Training(learning_rate=0.02))
     for _ in range(150):
         train_step(model.train(), optimiser, batch, 0, 5.0)
     asked = collate(clips, [(clip, noun * 2, [4, 4], [0, 0]) for clip in (0, 1)]).prompt

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.evaluation.schema import SCORES
 
 
 @pytest.fixture
@@ -17,7 +17,7 @@ def scores(tmp_path):
             for clip in range(clips)
         ]
         about = {"method": method, "features": features, "seed": seed, "preset": preset, "notes": notes}
-        tables.SCORES.write(path, rows, about | {"split_clips": max(clips, 40), "signature": "refs:1|tok:ptb"})
+        SCORES.write(path, rows, about | {"split_clips": max(clips, 40), "signature": "refs:1|tok:ptb"})
         return path
 
     return write

@@ -1,6 +1,6 @@
 import csv
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.report.ranking import ranking_csv
 from mimicap.pipeline.report.results import gather
 
@@ -11,7 +11,7 @@ def test_the_top_ranked_are_set_against_all_of_a_clips_exemplars(tmp_path, score
         for rank in (4, 0, 9, 1, 7, 2, 3, 8, 5, 6)
         for clip in range(3)
     ]
-    tables.SCORES.write(tmp_path / "ranked", rows, tables.SCORES.about(scores("ranked")))
+    SCORES.write(tmp_path / "ranked", rows, SCORES.about(scores("ranked")))
     results = gather([tmp_path / "ranked", scores("caption", cider=3)], ["d", "d"])
     found = csv.DictReader(ranking_csv(results).splitlines())
     assert [

@@ -7,13 +7,13 @@ import stanza
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.limits import MAX_TREE_DEPTH, MAX_WORDS
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.limits import MAX_TREE_DEPTH, MAX_WORDS
 from mimicap.pipeline.text import tagging
 from mimicap.pipeline.text.normalise import normalise
-from mimicap.pipeline.text.parser import Parser
-from mimicap.pipeline.text.parser_check import score_parser
-from mimicap.pipeline.text.parser_folder import BUNDLED, PROCESSORS
+from mimicap.pipeline.text.parser.check import score_parser
+from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS
+from mimicap.pipeline.text.parser.stanza_parser import Parser
 from mimicap.pipeline.text.tagset import coarse_tag
 from mimicap.pipeline.text.treebank import bracket_f1, read_treebank
 from mimicap.pipeline.text.trees import read_tree, syntax_tokens, tags_of

@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.training import packing
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.features import packs
 
 RECIPE = {"shape": [4], "time": "seconds", "weights": "abc"}
 
@@ -21,7 +21,7 @@ def write_pack(folder, clips, videos, rows=30, recipe=RECIPE):
     status = [{"video_id": name, "status": "ok", "duration": max(times)} for name, (times, _) in videos.items()]
     tables.VIDEOS.write(folder / "status.parquet", status)
     shards = [folder / "features.parquet"], [folder / "status.parquet"]
-    packing.build(folder / "clips.parquet", *shards, folder / "pack", rows)
+    packs.build(folder / "clips.parquet", *shards, folder / "pack", rows)
     return folder / "pack"
 
 

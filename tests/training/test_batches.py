@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from mimicap.pipeline.training.checkpoint import Blueprint
+from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.examples import Caption, Examples
 from mimicap.pipeline.training.settings import Training
 from mimicap.pipeline.training.vocabulary import SPECIAL
@@ -13,7 +13,7 @@ def examples():
     lengths = random.lognormal(2.1, 0.4, (300, 20)).astype(int) + 1
     captions = [Caption(f"c{clip}", " ".join("a" * length)) for clip, row in enumerate(lengths) for length in row]
     network = {"family": "smcg", "model": {"control": "none", "syntax_weight": 0}}
-    blueprint = Blueprint(
+    config = ModelConfig(
         network=network,
         viewing={"backbones": {}, "frames": 1},
         recipes={},
@@ -21,7 +21,7 @@ def examples():
         words=SPECIAL,
         syntax_tokens=[],
     )
-    return Examples(blueprint, {}, captions)
+    return Examples(config, {}, captions)
 
 
 @pytest.mark.parametrize("buckets", [True, False])

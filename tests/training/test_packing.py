@@ -1,10 +1,10 @@
 import numpy as np
 import pytest
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.errors import MimicapError
-from mimicap.pipeline.training.matching import match_videos
-from mimicap.pipeline.training.pack import Pack
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.datasets.matching import match_videos
+from mimicap.pipeline.features.packs import Pack
 
 TIMES = np.arange(100.0)
 # Each vector says its own time.

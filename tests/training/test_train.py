@@ -11,14 +11,14 @@ import numpy as np
 import pytest
 import torch
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.errors import MimicapError
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.features.packs import open_packs
 from mimicap.pipeline.job import call
+from mimicap.pipeline.methods.predict import predict
 from mimicap.pipeline.text.treebank import read_treebank
 from mimicap.pipeline.training import train as stage
 from mimicap.pipeline.training.checkpoint import load_checkpoint
-from mimicap.pipeline.training.pack import open_packs
-from mimicap.pipeline.training.predict import predict
 from mimicap.pipeline.training.prompts import Prompts, describe
 from mimicap.pipeline.training.resume import ResumeFile
 
@@ -165,12 +165,12 @@ def test_a_treebank_teaches_scaffold_a_form_that_no_caption_has(inputs, tmp_path
     )
     network = {"family": "scaffold", "model": {"width": 32, "dropout": 0.0, "frame_dropout": 0.0}}
     train(inputs, tmp_path, network=network, training=inputs["training"] | {"epochs": 20}, treebank=treebank)
-    blueprint, model = load_checkpoint(tmp_path / "model")
+    config, model = load_checkpoint(tmp_path / "model")
     forms = [str(read_treebank(treebank)[0])] * 4
-    prompts = Prompts(blueprint, open_packs(Path(inputs["frames"])), ["c36", "c37", "c38", "c39"], forms)
-    said = [result["caption"] for result in describe(model, blueprint, prompts, beam=2)]
+    prompts = Prompts(config, open_packs(Path(inputs["frames"])), ["c36", "c37", "c38", "c39"], forms)
+    said = [result["caption"] for result in describe(model, config, prompts, beam=2)]
     assert said == [f"runs there a {animal}" for animal in ("dog", "cat", "cow", "hen")]
-    assert "yak" not in blueprint.words
+    assert "yak" not in config.words
 
 
 @pytest.mark.cuda

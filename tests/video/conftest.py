@@ -8,12 +8,12 @@ import av
 import numpy as np
 import pytest
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.video import shards
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.features import shards
+from mimicap.pipeline.features.backbones import Backbone
 from mimicap.pipeline.video.decoders import Decoders
 from mimicap.pipeline.video.sampling import AtRate, Crop
 from mimicap.pipeline.video.scan import VideoFile
-from mimicap.pipeline.video.settings import Backbone
 
 BITS = 1 << np.arange(16)
 WHOLE_FRAME = Crop(32, 32, squash=True)

@@ -10,12 +10,12 @@ from torch import nn
 from torch.nn import functional as F
 
 from mimicap import MimicapError
-from mimicap.pipeline.video.extractor import Extractor
-from mimicap.pipeline.video.folding import fold_batch_norm
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.extractor import Extractor
+from mimicap.pipeline.features.folding import fold_batch_norm
+from mimicap.pipeline.features.shards import extract_local
+from mimicap.pipeline.features.weights import fetch
 from mimicap.pipeline.video.sampling import Crop, Seeded, Windows
-from mimicap.pipeline.video.settings import Backbone
-from mimicap.pipeline.video.shards import extract_local
-from mimicap.pipeline.video.weights import fetch
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
 C3D_WIDTHS = {"1a": 64, "2a": 128, "3a": 256, "3b": 256, "4a": 512, "4b": 512, "5a": 512, "5b": 512}

@@ -5,11 +5,11 @@ import pytest
 import torch
 
 from mimicap import MimicapError
-from mimicap.pipeline.devices import has_bfloat16
-from mimicap.pipeline.video.extractor import Extractor
+from mimicap.pipeline.core.devices import has_bfloat16
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.extractor import Extractor
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import scan
-from mimicap.pipeline.video.settings import Backbone
 
 RESNET = Backbone(name="resnet18", weights="random", size=64)
 KINDS = {

@@ -3,9 +3,9 @@ import numpy as np
 import pytest
 
 from mimicap import MimicapError
-from mimicap.pipeline.video.imports import import_shard, imported_fingerprints, imported_ids
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.imports import import_shard, imported_fingerprints, imported_ids
 from mimicap.pipeline.video.scan import shard_of
-from mimicap.pipeline.video.settings import Backbone
 
 ROWS = np.arange(24, dtype=np.float32).reshape(4, 6)
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from mimicap.pipeline.video.previews import as_webp, frames_of
+from mimicap.pipeline.report.previews import as_webp, frames_of
 
 
 @pytest.mark.parametrize("size", [(64, 64), (160, 90), (40, 90)])

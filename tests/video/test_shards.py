@@ -12,12 +12,12 @@ import timm
 import torch
 
 from mimicap import MimicapError
-from mimicap.pipeline import tables
-from mimicap.pipeline.video import store
-from mimicap.pipeline.video.extractor import Extractor
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.features import store
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.extractor import Extractor
+from mimicap.pipeline.features.shards import extract, extract_local
 from mimicap.pipeline.video.scan import VideoFile, scan, shard_of
-from mimicap.pipeline.video.settings import Backbone
-from mimicap.pipeline.video.shards import extract, extract_local
 
 LENGTHS = {"a": 40, "b": 1, "c": 11, "e": 3, "f": 7}
 
@@ -118,7 +118,7 @@ def test_after_kill_9_the_same_job_writes_the_same_bytes(scenery, tiny, tmp_path
     for number in range(150):
         shutil.copy(clip, tmp_path / "videos" / f"{number}.mp4")
     code = (
-        "from pathlib import Path; from mimicap.pipeline.video.shards import Backbone, extract\n"
+        "from pathlib import Path; from mimicap.pipeline.features.shards import Backbone, extract\n"
         f"extract(Path('videos'), 0, 1, {tiny!r}, Path('f'), Path('s'), device='cpu')"
     )
     with subprocess.Popen([sys.executable, "-c", code], cwd=tmp_path) as job:

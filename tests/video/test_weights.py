@@ -7,9 +7,9 @@ import torch
 from pydantic import ValidationError
 
 from mimicap import MimicapError
-from mimicap.pipeline.video.extractor import Extractor
-from mimicap.pipeline.video.settings import Backbone
-from mimicap.pipeline.video.weights import fetch, obtain, weights_file
+from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.extractor import Extractor
+from mimicap.pipeline.features.weights import ensure_weights, fetch, weights_file
 
 
 @pytest.mark.parametrize(
@@ -43,9 +43,9 @@ def test_a_command_fetches_weights_once(served, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (served[0] / "w.pth").write_bytes(b"weights")
     backbone = Backbone(name="resnet18", weights=f"{served[1]}/w.pth")
-    first = obtain(backbone)
+    first = ensure_weights(backbone)
     (served[0] / "w.pth").unlink()
-    assert obtain(backbone) == first
+    assert ensure_weights(backbone) == first
     assert first.is_relative_to(tmp_path / "cache")
     assert first.read_bytes() == b"weights"
 

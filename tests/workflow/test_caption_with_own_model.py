@@ -1,7 +1,7 @@
 import pytest
 
 import mimicap
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 
 pytestmark = pytest.mark.xdist_group("toy")
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from mimicap.pipeline import tables
 from mimicap.pipeline.config import load_config
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.demo import scene_of, video_ids
 
 pytestmark = pytest.mark.xdist_group("demo")

@@ -4,7 +4,7 @@ import duckdb
 import numpy as np
 import pytest
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 
 pytestmark = pytest.mark.xdist_group("toy")
 

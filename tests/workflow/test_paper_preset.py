@@ -12,10 +12,10 @@ import torch
 from safetensors.torch import save_file
 
 from mimicap.model.c3d import C3D
-from mimicap.pipeline import tables
-from mimicap.pipeline.text.parser_folder import BUNDLED
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.features.packs import Pack
+from mimicap.pipeline.text.parser.folder import BUNDLED
 from mimicap.pipeline.training.checkpoint import load_checkpoint
-from mimicap.pipeline.training.pack import Pack
 
 BRIEF = {"training": {"epochs": 1, "max_steps": 2, "min_word_count": 1}}
 COLOURS = {"red": (220, 30, 30), "green": (30, 220, 30), "blue": (30, 30, 220)}
@@ -91,8 +91,8 @@ def test_the_paper_preset_runs_on_real_msvd_clips(folder, served, real_data):
     table = folder.table("msvd")
     assert [(row["features"], row["clips"]) for row in table.values()] == [("irv2", "2"), ("irv2-c3d", "2")]
     assert "stanza-" in table["smcg-all-rec"]["signature"] and "nltk" in table["vct"]["signature"]
-    blueprint, model = load_checkpoint(folder / "results/msvd/paper/irv2-c3d/vct/seed0/model")
-    shapes = {kind: recipe["shape"] for kind, recipe in blueprint.recipes.items()}
+    config, model = load_checkpoint(folder / "results/msvd/paper/irv2-c3d/vct/seed0/model")
+    shapes = {kind: recipe["shape"] for kind, recipe in config.recipes.items()}
     assert shapes == {"frames": [1536], "local": [64, 2080], "motion": [8192]}
     assert model.convcap.embedding.embedding_dim == 512
     assert "Nothing to be done" in folder.run("results/tables/msvd.csv")

@@ -2,7 +2,8 @@
 
 import pytest
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.evaluation.schema import SCORES
 
 pytestmark = pytest.mark.xdist_group("toy")
 RUNS = "results/toy/cpu/tiny"
@@ -32,7 +33,7 @@ def test_markup_in_a_caption_stays_text_and_can_be_searched_for(finished_toy, pa
 
 def test_the_marks_on_two_trees_add_up_to_their_ted_and_fit_a_phone(finished_toy, page):
     page.eval_on_selector_all("details", "all => all.forEach(details => details.open = true)")
-    scores = tables.SCORES.read(finished_toy / f"{RUNS}/smcg-all-rec/seed0/test/scores.parquet")
+    scores = SCORES.read(finished_toy / f"{RUNS}/smcg-all-rec/seed0/test/scores.parquet")
     page.wait_for_selector(f".trees >> nth={len(scores) - 1}")
     count = "pair => pair.querySelectorAll('.added, .removed').length + pair.querySelectorAll('.changed').length / 2"
     assert [pair.evaluate(count) for pair in page.locator(".trees").all()] == scores["ted"].to_pylist()
@@ -53,7 +54,7 @@ def test_vcts_words_carry_their_main_component(finished_toy, page):
 
 
 def test_clips_can_be_ordered_by_a_methods_score(finished_toy, page):
-    scores = tables.SCORES.read(finished_toy / f"{RUNS}/vct/seed0/test/scores.parquet").to_pylist()
+    scores = SCORES.read(finished_toy / f"{RUNS}/vct/seed0/test/scores.parquet").to_pylist()
     cider = {row["clip_id"]: round(row["cider"], 1) for row in scores}
     for label, descending in ("Best", True), ("Worst", False):
         page.select_option("#order", label=f"{label} CIDEr first: vct")

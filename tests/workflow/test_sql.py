@@ -7,8 +7,8 @@ import duckdb
 import numpy as np
 import pytest
 
-from mimicap.pipeline import tables
-from mimicap.pipeline.query.views import VIEWS, create_views
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.report.views import VIEWS, create_views
 
 pytestmark = pytest.mark.xdist_group("toy")
 COOKBOOK = re.findall(r"```sql\n(.*?)```", (Path(__file__).parents[2] / "docs/queries.md").read_text(), re.DOTALL)

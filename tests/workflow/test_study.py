@@ -4,7 +4,7 @@ import csv
 
 import pytest
 
-from mimicap.pipeline import tables
+from mimicap.pipeline.core import tables
 
 pytestmark = pytest.mark.xdist_group("toy")
 STUDY = "results/toy/study"

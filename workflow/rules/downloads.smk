@@ -10,7 +10,7 @@ rule fetch_backbone:
         file=r"(timm|[0-9a-f]{8})/[^/]+",
     localrule: True
     params:
-        **stage("video.weights.fetch", 1, unwatched=video.download),
+        **stage("features.weights.fetch", 1, unwatched=video.download),
     shell:
         CALL
 
@@ -22,7 +22,7 @@ rule fetch_stanza:
         "results/logs/downloads/stanza.log",
     localrule: True
     params:
-        **stage("text.parser_folder.fetch_stanza", 1),
+        **stage("text.parser.folder.fetch_stanza", 1),
     shell:
         CALL
 

@@ -13,7 +13,7 @@ rule check_coverage:
     localrule: True
     params:
         **stage(
-            "training.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints
+            "datasets.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints
         ),
     shell:
         CALL
@@ -33,7 +33,7 @@ rule extract:
     resources:
         gpu=GPU,
     params:
-        **stage("video.shards.extract", 1, video.shard_settings, video.folder_and_device, video.fingerprint),
+        **stage("features.shards.extract", 1, video.shard_settings, video.folder_and_device, video.fingerprint),
     shell:
         CALL
 
@@ -52,7 +52,7 @@ rule extract_local:
     resources:
         gpu=GPU,
     params:
-        **stage("video.shards.extract_local", 1, video.local_settings, video.folder_and_device, video.fingerprint),
+        **stage("features.shards.extract_local", 1, video.local_settings, video.folder_and_device, video.fingerprint),
     shell:
         CALL
 
@@ -66,7 +66,7 @@ rule import_features:
     wildcard_constraints:
         store=video.names(imported=True),
     params:
-        **stage("video.imports.import_shard", 1, video.shard_settings, video.place_of_source, video.fingerprint),
+        **stage("features.imports.import_shard", 1, video.shard_settings, video.place_of_source, video.fingerprint),
     shell:
         CALL
 
@@ -82,6 +82,6 @@ rule pack:
     wildcard_constraints:
         pack=rf"{NAME}(\.local|\.mean)?",
     params:
-        **stage("training.packing.build", 1, video.pack_settings),
+        **stage("features.packs.build", 1, video.pack_settings),
     shell:
         CALL

@@ -11,7 +11,7 @@ rule previews:
         "results/logs/{dataset}/previews.log",
     threads: plainly(project.threads)
     params:
-        **stage("video.previews.write_previews", 1, None, pages.video_folder, pages.video_fingerprints),
+        **stage("report.previews.write_previews", 1, None, pages.video_folder, pages.video_fingerprints),
     shell:
         CALL
 
@@ -27,7 +27,7 @@ rule report_page:
     log:
         "results/logs/reports/{dataset}.log",
     params:
-        **stage("pages.report.write_report", 1, runs.table_settings),
+        **stage("report.html.report.write_report", 1, runs.table_settings),
     shell:
         CALL
 
@@ -44,7 +44,7 @@ rule study_kit:
     threads: plainly(project.threads)
     params:
         **stage(
-            "study.kit.write_kit", 1, project.config.study.model_dump(include={"samples", "seed"}), pages.video_folder
+            "report.study.kit.write_kit", 1, project.config.study.model_dump(include={"samples", "seed"}), pages.video_folder
         ),
     shell:
         CALL
@@ -63,6 +63,6 @@ rule study_outcome:
         "results/logs/{dataset}/study_outcome.log",
     localrule: True
     params:
-        **stage("study.outcome.write_outcome", 1),
+        **stage("report.study.outcome.write_outcome", 1),
     shell:
         CALL

@@ -9,7 +9,7 @@ rule parser_vectors:
     log:
         "results/logs/parser/vectors.log",
     params:
-        **stage("text.parser_training.derive_vectors", 1),
+        **stage("text.parser.stanza_training.derive_vectors", 1),
     shell:
         CALL
 
@@ -23,7 +23,7 @@ rule train_tagger:
     log:
         "results/logs/parser/tagger.log",
     params:
-        **stage("text.parser_training.train_tagger", 1, {"passes": 8}),
+        **stage("text.parser.stanza_training.train_tagger", 1, {"passes": 8}),
     shell:
         CALL
 
@@ -37,7 +37,7 @@ rule train_parser:
     log:
         "results/logs/parser/parser.log",
     params:
-        **stage("text.parser_training.train_parser", 1, {"passes": 3}),
+        **stage("text.parser.stanza_training.train_parser", 1, {"passes": 3}),
     shell:
         CALL
 
@@ -53,7 +53,7 @@ rule assemble_parser:
         "results/logs/parser/assemble.log",
     localrule: True
     params:
-        **stage("text.parser_folder.assemble", 1),
+        **stage("text.parser.folder.assemble", 1),
     shell:
         CALL
 
@@ -67,6 +67,6 @@ rule check_parser:
     log:
         "results/logs/parser/check.log",
     params:
-        **stage("text.parser_check.check", 1),
+        **stage("text.parser.check.check", 1),
     shell:
         CALL

@@ -12,7 +12,7 @@ rule parse_predictions:
     resources:
         gpu=plainly(text.parser_gpus),
     params:
-        **stage("text.parses.of_predictions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage("text.parser.stages.of_predictions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
     shell:
         CALL
 
@@ -40,7 +40,7 @@ rule select_vectors:
     log:
         "results/logs/{dataset}/select_vectors/{vectors}.log",
     params:
-        **stage("metrics.vectors.select", 1),
+        **stage("evaluation.vectors.select", 1),
     shell:
         CALL
 
@@ -57,7 +57,7 @@ rule fluency:
     resources:
         gpu=GPU,
     params:
-        **stage("metrics.fluency.measure", 1, text.fluency_settings, project.device),
+        **stage("evaluation.fluency.measure", 1, text.fluency_settings, project.device),
     shell:
         CALL
 
@@ -75,7 +75,7 @@ rule score:
     log:
         f"results/logs/{paths.RUN}/{{split}}/score.log",
     params:
-        **stage("metrics.stage.score_run", 1),
+        **stage("evaluation.stage.score_run", 1),
     shell:
         CALL
 

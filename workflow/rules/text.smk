@@ -26,7 +26,7 @@ rule filter_corpus:
         "results/logs/{dataset}/filter_corpus.log",
     params:
         **stage(
-            "text.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})
+            "datasets.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})
         ),
     shell:
         CALL
@@ -42,7 +42,7 @@ rule draw_exemplars:
         "results/logs/{dataset}/draw_exemplars.log",
     localrule: True
     params:
-        **stage("text.exemplars.draw", 1, project.config.exemplars.model_dump(include={"per_clip", "seed"})),
+        **stage("datasets.exemplars.draw", 1, project.config.exemplars.model_dump(include={"per_clip", "seed"})),
     shell:
         CALL
 
@@ -60,7 +60,7 @@ rule parse_captions:
     resources:
         gpu=plainly(text.parser_gpus),
     params:
-        **stage("text.parses.of_captions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage("text.parser.stages.of_captions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
     shell:
         CALL
 
@@ -76,7 +76,7 @@ rule parse_exemplars:
     resources:
         gpu=plainly(text.parser_gpus),
     params:
-        **stage("text.parses.of_exemplars", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage("text.parser.stages.of_exemplars", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
     shell:
         CALL
 

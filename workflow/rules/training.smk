@@ -33,6 +33,6 @@ rule predict:
     resources:
         gpu=GPU,
     params:
-        **stage("training.predict.predict", 1, runs.predict_settings, project.device),
+        **stage("methods.predict.predict", 1, runs.predict_settings, project.device),
     shell:
         CALL

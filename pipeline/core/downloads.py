@@ -1,0 +1,59 @@
+"""Fetch a file once. Only these stages go online; every other job reads what they left."""
+
+import hashlib
+import http.client
+import logging
+import shutil
+import urllib.request
+from pathlib import Path
+
+from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.progress import progress
+
+log = logging.getLogger(__name__)
+DOWNLOADS = "resources/downloads"
+MEBIBYTE = 1 << 20
+
+
+def sha256_of(path: Path) -> str:
+    with path.open("rb") as stream:
+        return hashlib.file_digest(stream, "sha256").hexdigest()
+
+
+def from_url(url: str, file: Path, sha256: str | None = None, otherwise: str = "") -> None:
+    """Download `url`. `sha256` may be a prefix. `otherwise` names the setting that does without the file."""
+    log.info(f"downloading {url}")
+    with atomic(file) as draft, draft.open("wb") as stream:
+        try:
+            with urllib.request.urlopen(url, timeout=60) as reply:
+                size = int(reply.headers.get("Content-Length", 0))
+                for block in progress(iter(lambda: reply.read(MEBIBYTE), b""), "MiB", size // MEBIBYTE):
+                    stream.write(block)
+        except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError) as error:
+            raise unavailable(url, file, str(error), otherwise) from error
+        stream.flush()
+        if stream.tell() < size:
+            raise unavailable(url, file, f"it ended after {stream.tell():,} of {size:,} bytes", otherwise)
+        if sha256 and not (found := sha256_of(draft)).startswith(sha256.lower()):
+            raise unavailable(url, file, f"its SHA-256 is {found}, which should start with {sha256}", otherwise)
+
+
+def from_hub(repository: str, name: str, file: Path, otherwise: str = "") -> None:
+    """Copy one file of a Hugging Face model, through the hub's own cache."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        cached = hf_hub_download(repository, name)
+    except Exception as error:  # the hub client raises its HTTP library's errors too, and changes libraries
+        source = f"https://huggingface.co/{repository}/resolve/main/{name}"
+        raise unavailable(source, file, str(error).strip().partition("\n")[0], otherwise) from error
+    with atomic(file) as draft:
+        shutil.copyfile(cached, draft)
+
+
+def unavailable(source: str, file: Path, cause: str, otherwise: str) -> MimicapError:
+    return MimicapError(
+        f"{file}: the download failed ({cause}). Get {source} on a machine that can reach it, "
+        f"and save it as {file}. {otherwise}".strip()
+    )

@@ -1,0 +1,44 @@
+"""Where things lie under results/ and resources/. A costly output is named for what made it."""
+
+from mimicap.pipeline.core.downloads import DOWNLOADS
+
+STANZA = f"{DOWNLOADS}/stanza"
+NLTK_TAGGER = f"{DOWNLOADS}/averaged_perceptron_tagger_eng"
+GLOVE = f"{DOWNLOADS}/glove.840B.300d.zip"
+WORD_TABLE = f"{DOWNLOADS}/all-MiniLM-L6-v2"
+LANGUAGE_MODEL = f"{DOWNLOADS}/language_models/{{owner}}/{{model}}"
+
+DEMO_VIDEOS = "results/demo/input/videos"
+DEMO_ANNOTATIONS = "results/demo/input/captions.csv"
+DEMO_CORPUS = "results/demo/input/exemplars.txt"
+
+CLIPS = "results/{dataset}/clips.parquet"
+CAPTIONS = "results/{dataset}/captions.parquet"
+COVERAGE = "results/{dataset}/coverage/{backbone}.parquet"
+CORPUS = "results/{dataset}/corpus.parquet"
+FILTERS = "results/{dataset}/filters.parquet"
+EXEMPLARS = "results/{dataset}/exemplars.parquet"
+CAPTION_PARSES = "results/{dataset}/parses/{parser}/captions.parquet"
+EXEMPLAR_PARSES = "results/{dataset}/parses/{parser}/exemplars.parquet"
+CAPTION_TOKENS = "results/{dataset}/tokens/{parser}/{tagger}.parquet"
+VECTORS = "results/{dataset}/vectors/{vectors}.parquet"
+
+# A store is a backbone's name, with `.local` after it for its local maps. A pack's may end in `.mean` too.
+FEATURES = "results/{dataset}/features/{store}/{shard}.parquet"
+STATUS = "results/{dataset}/status/{store}/{shard}.parquet"
+PACK = "results/{dataset}/packs/{pack}"
+PACK_INDEX = f"{PACK}/index.parquet"
+PREVIEWS = "results/{dataset}/previews.parquet"
+
+RUN = "{dataset}/{preset}/{features}/{method}/seed{seed}"
+MODEL = f"results/{RUN}/model"
+HISTORY = f"results/{RUN}/history.parquet"
+PREDICTIONS = f"results/{RUN}/{{split}}/predictions.parquet"
+PREDICTION_PARSES = f"results/{RUN}/{{split}}/parses.parquet"
+PREDICTION_TOKENS = f"results/{RUN}/{{split}}/tokens.parquet"
+FLUENCY = f"results/{RUN}/{{split}}/fluency.parquet"
+SCORES = f"results/{RUN}/{{split}}/scores.parquet"
+
+CATALOGUE = "results/catalogue.duckdb"
+REPORT = "results/reports/{dataset}.html"
+STUDY = "results/{dataset}/study"

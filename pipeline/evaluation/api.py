@@ -1,0 +1,151 @@
+"""`mimicap.score`, which `mimicap score` prints: every score for anyone's predictions."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.evaluation.estimates import Runs, flatten
+from mimicap.pipeline.evaluation.ids import Matched, match
+from mimicap.pipeline.evaluation.inputs import File, Predictions, References, load_predictions, load_references
+from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import TREE_METRICS, Item, Lookup, score_items
+from mimicap.pipeline.evaluation.vectors import read_vectors
+from mimicap.pipeline.metrics.catalogue import METRICS
+from mimicap.pipeline.text.normalise import normalise, words
+
+EXAMPLES = 5
+# Why a score can have no value at all.
+_NEEDS = {
+    **dict.fromkeys(sorted(TREE_METRICS), "an `exemplar` field in the predictions"),
+    "cos": "word vectors, such as a GloVe file, given as `vectors`",
+    **dict.fromkeys(("lsa", "self_cider"), "two or more predictions for a clip"),
+    "fluency": "a language model, which only the workflow runs",
+    "tag_accuracy": "the tags of a VCT model, which only the workflow has",
+}
+
+
+def score(
+    predictions: Predictions,
+    references: References,
+    *,
+    metrics: str | Iterable[str] | None = None,
+    vectors: File | None = None,
+    parser: File | None = None,
+    against: Predictions | None = None,
+    items: File | None = None,
+) -> dict[str, Any]:
+    """Score captions against references, on the papers' scales.
+
+    `predictions` is a file, a mapping from id to a caption or several, or a list of COCO results.
+    `references` is one annotation file, several, or a mapping from id to captions.
+    `metrics` names the scores to compute; the default is all that the input allows.
+    `vectors` is a GloVe file or a model's folder, for COS. `parser` is a folder of stanza models, for TED,
+    in place of the bundled ones. `against` is another system's predictions, for paired tests.
+    `items` is a Parquet file to write each prediction's scores to.
+
+    The result has each score under its name (None if it has no value) with its 95% interval (`cider_low`,
+    `cider_high`), then `clips`, `items`, `coverage`, `unmatched_predictions`, `unmatched_references`,
+    `signature` and `notes`. With `against`, that key has each metric's `difference`, `low`, `high`, `p` and
+    `clips`. Bad input raises `MimicapError`.
+    """
+    names = _metric_names(metrics)
+    if items:
+        _check_replaceable(Path(items))
+    wanted, notes = load_references(references)
+    given = {"predictions": predictions} | ({} if against is None else {"against": against})
+    matches = [_matched(value, name, wanted) for name, value in given.items()]
+    every_item = [item for matched in matches for item in matched.items]
+    lookups = {
+        "vectors": _vectors(Path(vectors), every_item, wanted) if vectors and "cos" in names else None,
+        "parser": _trees(parser, every_item) if TREE_METRICS.intersection(names) else None,
+    }
+    ours, *others = (score_items(matched.items, wanted, names, **lookups) for matched in matches)
+
+    runs = Runs([ours.items])
+    scores, margins = flatten(runs.estimates(), names, parts=("low", "high"))
+    notes += _unmatched(matches[0]) + ours.notes
+    if metrics is not None:
+        notes += [f"`{name}` is empty. It needs {_NEEDS[name]}." for name in _NEEDS if scores.get(name, 0) is None]
+    result: dict[str, Any] = {
+        **scores,
+        **margins,
+        "clips": len(runs.clips),
+        "items": len(ours.items),
+        "coverage": len(runs.clips) / len(wanted),
+        "unmatched_predictions": len(matches[0].unknown),
+        "unmatched_references": len(matches[0].unpredicted),
+        "signature": ours.signature,
+        "notes": notes,
+    }
+    for other in others:
+        other_runs = Runs([other.items])
+        result["against"] = {name: test._asdict() for name, test in runs.minus(other_runs).items()}
+        if runs.clips != other_runs.clips or len(runs.clips) < 2:
+            shared = len(runs.clips & other_runs.clips)
+            notes.append(f"The paired tests take the clips that both sides have ({shared:,}), and need two.")
+    if items:
+        SCORES.write(Path(items), ours.items, {"signature": ours.signature, "notes": notes})
+    return result
+
+
+def _check_replaceable(path: Path) -> None:
+    """A slip on the command line must not cost the user their predictions, or a folder."""
+    try:
+        if path.exists():
+            SCORES.about(path)
+    except MimicapError as error:
+        raise MimicapError(f"{path}: it exists, and is not a table of scores. Choose another name.") from error
+
+
+def _matched(given: Predictions, argument: str, references: Mapping[str, Sequence[str]]) -> Matched:
+    source = str(given) if isinstance(given, str | os.PathLike) else argument
+    matched = match(load_predictions(given, source), references.keys())
+    if not matched.items:
+        raise MimicapError(
+            f"{source}: none of its ids ({_some(matched.unknown)}) is among the references' "
+            f"({_some(matched.unpredicted)}). Check that both are of one dataset and split."
+        )
+    return matched
+
+
+def _metric_names(metrics: str | Iterable[str] | None) -> list[str]:
+    if metrics is None:
+        return list(METRICS)
+    asked = metrics.replace(",", " ").split() if isinstance(metrics, str) else list(metrics)
+    spellings = {name.replace("_", ""): [name] for name in METRICS}
+    spellings["bleu"] = [name for name in METRICS if name.startswith("bleu")]
+    chosen = set()
+    for name in asked or [""]:
+        if not (found := spellings.get(name.lower().replace("-", "").replace("_", ""))):
+            raise MimicapError(f"There is no metric {name!r}. Choose from {', '.join(METRICS)}.")
+        chosen.update(found)
+    return [name for name in METRICS if name in chosen]
+
+
+def _vectors(source: Path, items: Sequence[Item], references: Mapping[str, Sequence[str]]) -> Lookup:
+    texts = {item.caption for item in items}.union(*(references[clip] for clip in {i.clip_id for i in items}))
+    return Lookup(*read_vectors(source, {word for text in texts for word in words(text)}))
+
+
+def _trees(folder: File | None, items: Sequence[Item]) -> Lookup | None:
+    texts = {text for item in items if item.exemplar for text in (item.exemplar, item.caption)}
+    if not texts:
+        return None
+    from mimicap.pipeline.text.parser.stanza_parser import Parser  # it imports torch, which no other score needs
+
+    parser = Parser(Path(folder) if folder else None)
+    return Lookup(parser.name, {parse.text: parse.tree for parse in parser.parse(list(map(normalise, texts)))})
+
+
+def _unmatched(matched: Matched) -> list[str]:
+    kinds = {
+        "Predicted ids with no references": matched.unknown,
+        "Clips with no prediction": matched.unpredicted,
+    }
+    return [f"{kind}: {len(ids):,} ({_some(ids)}). They are left out." for kind, ids in kinds.items() if ids]
+
+
+def _some(ids: Sequence[str]) -> str:
+    return ", ".join([*(name[:60] for name in ids[:EXAMPLES]), *["..."] * (len(ids) > EXAMPLES)])

@@ -1,0 +1,72 @@
+"""What `mimicap.score` accepts: predictions and references, from files or from memory."""
+
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS
+from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.evaluation.predictions import Prediction, from_mapping, from_objects, read_predictions
+
+File = str | os.PathLike[str]
+Captions = Mapping[Any, str | Sequence[str]]
+Predictions = File | Captions | Sequence[Mapping[str, Any]]
+References = File | Sequence[File] | Captions
+
+
+def load_predictions(given: Predictions, source: str) -> list[Prediction]:
+    if isinstance(given, str | os.PathLike):
+        predictions = read_predictions(Path(given))
+    elif isinstance(given, Mapping):
+        predictions = list(from_mapping(given, source))
+    else:
+        predictions = list(from_objects(given, source))
+    if not predictions:
+        raise MimicapError(f"{source}: there are no predictions to score. Check that the split is not empty.")
+    for prediction in predictions:
+        _check_length(prediction.where, prediction.caption, prediction.exemplar or "")
+    return predictions
+
+
+def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]:
+    """Each clip's references, pooled over the files, and a note if any clip is in several."""
+    if isinstance(given, Mapping):
+        sources = {"references": _grouped((row.id, row.caption) for row in from_mapping(given, "references"))}
+    else:
+        paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
+        sources = {str(path): _read_references(path) for path in {path.resolve(): path for path in paths}.values()}
+    pooled: dict[str, list[str]] = {}
+    for source, references in sources.items():
+        for clip, captions in references.items():
+            _check_length(f"{source}, id {clip!r}", *captions)
+            pooled.setdefault(clip, []).extend(captions)
+    if not pooled:
+        raise MimicapError("There are no references. Give an annotation file, or captions for each id.")
+    shared = sum(map(len, sources.values())) > len(pooled)
+    return pooled, ["Some clips are in several reference files. Their references are pooled."] * shared
+
+
+def _read_references(path: Path) -> dict[str, list[str]]:
+    if path.suffix != ".parquet":
+        return read_references(path)
+    rows = tables.CAPTIONS.read(path, ["clip_id", "caption"]).to_pylist()
+    return _grouped((row["clip_id"], row["caption"]) for row in rows)
+
+
+def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    grouped: dict[str, list[str]] = {}
+    for clip, caption in pairs:
+        if caption.strip():
+            grouped.setdefault(clip, []).append(caption)
+    return grouped
+
+
+def _check_length(where: str, *sentences: str) -> None:
+    """Words are not limited: a model that loops for hundreds of them should be scored for it."""
+    if (longest := max(map(len, sentences))) > MAX_SENTENCE_CHARACTERS:
+        raise MimicapError(
+            f"{where}: a sentence has {longest:,} characters, and the limit is {MAX_SENTENCE_CHARACTERS:,}. Shorten it."
+        )

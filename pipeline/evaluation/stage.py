@@ -1,0 +1,86 @@
+"""The workflow's scoring stage: one run's predictions in, its per-item scores out."""
+
+import logging
+from collections import defaultdict
+from pathlib import Path
+
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import Item, Lookup, score_items
+from mimicap.pipeline.evaluation.vectors import read_selected
+from mimicap.pipeline.text.tagset import coarse_tag
+
+log = logging.getLogger(__name__)
+
+
+def score_run(
+    predictions: Path,
+    captions: Path,
+    clips: Path,
+    exemplar_parses: Path,
+    prediction_parses: Path,
+    prediction_tokens: Path,
+    vectors: Path,
+    scores: Path,
+    fluency: Path | None = None,
+) -> None:
+    """Write a `SCORES` file. Its metadata is the run's, with coverage, a signature and notes."""
+    about = tables.PREDICTIONS.about(predictions)
+    run = {key: about[key] for key in ("method", "features", "seed", "preset", "split")}
+    rows = tables.PREDICTIONS.read(predictions, Item._fields).to_pylist()
+    items = sorted((Item(**row) for row in rows), key=lambda item: (item.clip_id, item.number))
+    if not items:
+        raise MimicapError(
+            f"{predictions}: there is nothing to score, since no clip of the `{run['split']}` split has "
+            "features. Check the dataset's splits, and that its videos are in place."
+        )
+    references = _references(captions, clips, run["split"])
+    scored_clips = {item.clip_id for item in items}
+    if strangers := sorted(clip for clip in scored_clips if not references.get(clip)):
+        raise MimicapError(
+            f"{predictions}: {len(strangers):,} of its clips, such as `{strangers[0]}`, have no "
+            f"`{run['split']}` captions in {captions}. Delete the predictions and run the workflow again."
+        )
+    scored = score_items(
+        items,
+        references,
+        vectors=Lookup(*read_selected(vectors)),
+        parser=_trees(exemplar_parses, prediction_parses) if any(item.exemplar for item in items) else None,
+        tagger=_tags(prediction_tokens) if any(item.tags for item in items) else None,
+        language_model=_surprisals(fluency) if fluency else None,
+    )
+    for note in scored.notes:
+        log.warning(note)
+    run |= {"clips": len(scored_clips), "split_clips": len(references)}
+    SCORES.write(scores, scored.items, run | {"signature": scored.signature, "notes": scored.notes})
+    log.info(f"scored {len(items):,} captions of {len(scored_clips):,} clips")
+
+
+def _references(captions: Path, clips: Path, split: str) -> dict[str, list[str]]:
+    """The published captions of every clip in the split."""
+    rows = tables.CLIPS.read(clips, ["clip_id", "split"]).to_pylist()
+    references: dict[str, list[str]] = {row["clip_id"]: [] for row in rows if row["split"] == split}
+    for row in tables.CAPTIONS.read(captions, ["clip_id", "caption"]).to_pylist():
+        if row["clip_id"] in references:
+            references[row["clip_id"]].append(row["caption"])
+    return references
+
+
+def _trees(*parses: Path) -> Lookup:
+    names = dict.fromkeys(tables.PARSES.about(path)["parser"] for path in parses)
+    rows = (row for path in parses for row in tables.PARSES.read(path, ["text", "tree"]).to_pylist())
+    return Lookup("+".join(names), {row["text"]: row["tree"] for row in rows if row["tree"]})
+
+
+def _tags(tokens: Path) -> Lookup:
+    tags = defaultdict(list)
+    for row in tables.TOKENS.read(tokens).sort_by("position").to_pylist():
+        tags[row["text"]].append(coarse_tag(row["word"], row["tag"]))
+    return Lookup(tables.TOKENS.about(tokens)["tagger"], tags)
+
+
+def _surprisals(fluency: Path) -> Lookup:
+    rows = tables.FLUENCY.read(fluency).to_pylist()
+    entries = {(row["clip_id"], row["number"]): (row["nats"], row["tokens"]) for row in rows}
+    return Lookup(tables.FLUENCY.about(fluency)["language_model"], entries)

@@ -1,0 +1,1 @@
+"""Backbones, extraction, shards and packs."""

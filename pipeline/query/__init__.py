@@ -1,1 +1,0 @@
-"""DuckDB views over what the workflow has written."""

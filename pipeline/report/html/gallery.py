@@ -1,0 +1,71 @@
+"""The data behind a report's gallery. It is kept small, since the page holds all of it."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow.compute as pc
+
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.datasets.splits import sample_of
+from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.report.html.render import data_url
+from mimicap.pipeline.report.previews import MOST_CLIPS
+from mimicap.pipeline.training.examples import read_trees
+
+EXEMPLARS_A_CLIP = 3
+
+
+class RunFiles(NamedTuple):
+    name: str
+    scores: Path
+    predictions: Path
+    parses: Path
+
+
+def gallery(
+    runs: Sequence[RunFiles], clips: Path, captions: Path, exemplar_parses: Path | None, previews: Path | None
+) -> dict[str, Any]:
+    """Each clip has its `image`, its `references`, and `groups` of what the methods `said` for one exemplar.
+
+    A caption is [method, text, CIDEr, TED, tree, the main component of each word], with a method as its place in
+    `methods`. The group with no exemplar holds the methods that are scored without.
+    """
+    tested = [clip["clip_id"] for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == "test"]
+    wanted = sample_of(tested, MOST_CLIPS)
+    forms = read_trees(exemplar_parses) if exemplar_parses else {}
+    groups: dict[str, dict[str | None, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
+    for method, run in enumerate(runs):
+        trees = read_trees(run.parses)
+        mixtures = {
+            row["clip_id"]: row["mixture"] for row in _rows(tables.PREDICTIONS, run.predictions, wanted, "mixture")
+        }
+        for row in _rows(SCORES, run.scores, wanted, "exemplar", "caption", "cider", "ted"):
+            tree = trees.get(row["caption"]) if row["exemplar"] else None
+            components = np.argmax(mixture, 1).tolist() if (mixture := mixtures.get(row["clip_id"])) else None
+            said = [method, row["caption"], round(row["cider"], 1), row["ted"], tree, components]
+            groups[row["clip_id"]][row["exemplar"]].append(said)
+
+    references = defaultdict(list)
+    for row in tables.CAPTIONS.read(captions).filter(pc.field("clip_id").isin(list(groups))).to_pylist():
+        references[row["clip_id"]].append(row["caption"])
+    images = {row["clip_id"]: row["image"] for row in tables.PREVIEWS.read(previews).to_pylist()} if previews else {}
+    shown = [
+        {
+            "id": clip,
+            "image": data_url(images[clip], "image/webp") if clip in images else None,
+            "references": references[clip],
+            "groups": [
+                {"exemplar": text, "tree": forms.get(text or ""), "said": said} for text, said in groups[clip].items()
+            ],
+        }
+        for clip in sorted(groups)
+    ]
+    return {"methods": [run.name for run in runs], "clips": shown}
+
+
+def _rows(table: tables.Table, path: Path, clips: list[str], *columns: str) -> list[Mapping[str, Any]]:
+    shown = pc.field("clip_id").isin(clips) & (pc.field("number") < EXEMPLARS_A_CLIP)
+    return table.read(path, ["clip_id", "number", *columns]).filter(shown).to_pylist()

@@ -1,0 +1,41 @@
+"""The parsing stages: sentences in, a `parses` table out."""
+
+import logging
+from collections.abc import Iterable
+from pathlib import Path
+
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.devices import acquire_device
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.text.parser.stanza_parser import Parser
+
+log = logging.getLogger(__name__)
+
+
+def of_captions(captions: Path, clips: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    """Parse what training reads. Test captions are only ever references, which need no tree."""
+    tested = {clip["clip_id"] for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == "test"}
+    rows = tables.CAPTIONS.read(captions, ["clip_id", "text"]).to_pydict()
+    texts = (text for clip, text in zip(rows["clip_id"], rows["text"], strict=True) if clip not in tested)
+    _write_parses(texts, parses, device, parser)
+
+
+def of_exemplars(exemplars: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    _write_parses(tables.EXEMPLARS.read(exemplars)["text"].to_pylist(), parses, device, parser)
+
+
+def of_predictions(predictions: Path, parses: Path, device: str, parser: Path | None = None) -> None:
+    """Predictions are parsed from their text, so a model cannot claim a tree that its words do not have."""
+    _write_parses(tables.PREDICTIONS.read(predictions)["caption"].to_pylist(), parses, device, parser)
+
+
+def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | None) -> None:
+    with acquire_device(device) as chosen:
+        parser = Parser(folder, str(chosen))
+        parses = parser.parse(sorted(set(texts)))
+    if len(parses) > 1 and not any(parse.tree for parse in parses):
+        raise MimicapError(f"{path}: no sentence could be parsed ({parses[-1].reason}). Check the `parser` setting.")
+    rows = [{**parse._asdict(), "status": "ok" if parse.tree else "failed"} for parse in parses]
+    tables.PARSES.write(path, rows, {"parser": parser.name})
+    failed = sum(not parse.tree for parse in parses)
+    log.info(f"parsed {len(parses) - failed:,} distinct sentences; {failed:,} failed")
