@@ -5,7 +5,7 @@ DATA ?= resources
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test test-all lint format bench bundle install
+.PHONY: demo test test-all coverage lint format bench bundle install
 
 demo: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --quiet rules host
@@ -15,6 +15,12 @@ test: $(READY)
 
 test-all: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup
+
+coverage: $(READY)
+	$(BIN)/coverage erase
+	$(BIN)/coverage run -m pytest -n auto --maxprocesses 8 --dist loadgroup -m "not slow"
+	$(BIN)/coverage combine --quiet
+	$(BIN)/coverage report
 
 lint: $(READY)
 	$(BIN)/ruff check .

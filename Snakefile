@@ -4,22 +4,23 @@ from snakemake.utils import min_version
 
 min_version("9.10")
 
-from mimicap.pipeline.config import NAME
 from mimicap.pipeline.core import paths
-from mimicap.pipeline.planning.calls import CALL, plain_errors, plainly, stage
+from mimicap.pipeline.core.settings import NAME
+from mimicap.pipeline.planning.calls import CALL, WithPlainErrors, plain_errors, stage
 from mimicap.pipeline.planning.messages import Messages
-from mimicap.pipeline.planning.reports import PagePlan
+from mimicap.pipeline.planning.reports import ReportPlan
 from mimicap.pipeline.planning.project import Project
 from mimicap.pipeline.planning.runs import RunPlan
-from mimicap.pipeline.planning.text import TextPlan
+from mimicap.pipeline.planning.text import GLOVE, WORD_TABLE, TextPlan
 from mimicap.pipeline.planning.video import VideoPlan
 
 with plain_errors():
     project = Project(config, told_of_cards="gpu" in workflow.global_resources)
 text = TextPlan(project)
 video = VideoPlan(project, text)
-runs = RunPlan(project, text)
-pages = PagePlan(runs, video)
+runs = RunPlan(project, text, video)
+reports = ReportPlan(project, runs)
+project, text, video, runs, reports = map(WithPlainErrors, [project, text, video, runs, reports])
 messages = Messages(runs)
 
 # Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
@@ -49,7 +50,7 @@ include: "workflow/rules/text.smk"
 include: "workflow/rules/features.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/scores.smk"
-include: "workflow/rules/pages.smk"
+include: "workflow/rules/reports.smk"
 include: "workflow/rules/parser.smk"
 
 

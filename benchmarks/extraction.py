@@ -19,10 +19,9 @@ from PIL import Image
 from torch import Tensor, nn
 
 from benchmarks.rows import Row, report, timed
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Timm
 from mimicap.pipeline.features.encoder import read_checkpoint, seeded
 from mimicap.pipeline.features.extractor import Extractor, open_extractor
-from mimicap.pipeline.features.weights import ensure_weights
 from mimicap.pipeline.video.sampling import ROUNDING
 from mimicap.pipeline.video.scan import VideoFile, scan
 
@@ -91,8 +90,8 @@ def rows(
     weights: str = "hub",
     threads: int | None = None,
 ) -> list[Row]:
-    videos, backbone = scan(folder)[:clips], Backbone(name=name, weights=weights)
-    file, threads = ensure_weights(backbone), threads or os.cpu_count() or 1
+    videos, backbone = scan(folder)[:clips], Timm(name=name, weights=weights)
+    file, threads = backbone.ensure_weights(), threads or os.cpu_count() or 1
     with open_extractor(backbone, file, device, threads) as extractor:
         card, bfloat16 = extractor.device, extractor.bfloat16
         with seeded():

@@ -151,12 +151,18 @@ def run_method(name: str, steps: int, clips: int, training_inputs: Files, predic
     )
     measure(f"Train on its {BATCHES} longest batches", "benchmarks.longest_batches", name)
     about = {"method": name, "features": "generated", "seed": 0, "preset": "paper", "split": "test"}
-    asked = {"frames": "some frames", "model": name, "about": about, "beam": method.beam, "predictions": "predictions"}
+    asked = {"frames": "some frames", "model": name, "about": about, "predictions": "predictions"}
+    asked |= {"settings": method, "clips": "clips"}
     job(f"Predict for {clips} clips", "methods.predict.predict", **asked, **predicting_inputs)
     job("Parse those", "text.parser.stages.of_predictions", predictions="predictions", parses="said", device="cpu")
     job("Tag those", "text.tagging.tag", parses="said", tokens="said tokens")
     scored = {"predictions": "predictions", "captions": "captions", "clips": "clips", "vectors": "vectors"}
-    scored |= {"exemplar_parses": "trees", "prediction_parses": "said", "prediction_tokens": "said tokens"}
+    scored |= {
+        "exemplar_parses": predicting_inputs.get("parses"),
+        "prediction_parses": "said",
+        "prediction_tokens": "said tokens",
+    }
+    scored["vector_source"] = "glove.txt"
     job("Score those", "evaluation.stage.score_run", scores=f"{name} scores", **scored)
 
 

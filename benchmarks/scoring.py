@@ -26,7 +26,8 @@ from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 from mimicap.pipeline.datasets.annotations import read_references
 from mimicap.pipeline.evaluation.estimates import Runs
-from mimicap.pipeline.evaluation.scoring import Item, score_items
+from mimicap.pipeline.evaluation.scoring import score_items
+from mimicap.pipeline.metrics.metric import Item
 from mimicap.pipeline.metrics.ted import tree_distances
 from mimicap.pipeline.text.trees import Tree, read_tree
 

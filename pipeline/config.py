@@ -3,25 +3,28 @@
 import difflib
 import re
 from collections.abc import Mapping
+from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import BeforeValidator, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
+from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, PositiveInt, ValidationError, model_validator
 
 import mimicap
-from mimicap.model.options import Steering
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
+from mimicap.pipeline.core.paths import NO_FEATURES
 from mimicap.pipeline.core.readers.yaml_file import read_yaml
-from mimicap.pipeline.core.settings import Settings
+from mimicap.pipeline.core.settings import Name, Settings, Text
 from mimicap.pipeline.datasets.settings import Demo, Source
 from mimicap.pipeline.features.backbones import Backbone
-from mimicap.pipeline.training.settings import FamilyName, FeatureSet, Network, Training
+from mimicap.pipeline.methods.families import FAMILIES, family_named
+from mimicap.pipeline.methods.family import Family, Needs
+from mimicap.pipeline.training.settings import FeatureSet
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"
 OWN_FILE = Path("mimicap.yaml")
-NAME = r"[A-Za-z0-9][A-Za-z0-9_-]*"
+SPELLINGS = {"optimizer": "optimiser", "normalization": "normalisation"}
 RESERVED = re.compile(r"tables|reports|logs|parser|(smcg|vct)-\d")  # other things under results/
 
 
@@ -32,9 +35,7 @@ def _as_list(value: Any) -> Any:
     return [value] if isinstance(value, int) else value
 
 
-Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 Names = Annotated[list[Name], BeforeValidator(_as_list), Field(min_length=1)]
-Text = Annotated[str, Field(min_length=1, coerce_numbers_to_str=True)]
 
 
 class Exemplars(Settings):
@@ -67,42 +68,14 @@ class Dataset(Settings):
     frames: PositiveInt = 30
     max_missing: Annotated[float, Field(ge=0, le=1)] = 0.0
     methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec", "scaffold"])
-    features: dict[FamilyName, Name] = Field(default={})
-
-
-class Family(Settings):
-    """`model` and `training` are checked once a method's changes are laid over them."""
-
-    features: Name
-    beam: PositiveInt
-    model: dict[str, Any]
-    training: dict[str, Any]
-
-
-class MethodChanges(Settings):
-    family: Literal["exemplar"] | FamilyName
-    beam: PositiveInt | None = None
-    model: dict[str, Any] = Field(default={})
-    training: dict[str, Any] = Field(default={})
-    steering: Steering = Steering()
-
-
-class Method(Settings):
-    """A row of the table. The `exemplar` baseline has no network."""
-
-    family: FamilyName
-    network: Network | None
-    training: Training
-    beam: PositiveInt
-    steering: Steering | None
-
-    @property
-    def has_exemplars(self) -> bool:
-        """Whether it is scored with them. `caption` is, though it does not read them."""
-        return self.family != "vct"
+    features: dict[str, Name] = Field(default={})
 
 
 class Config(Settings):
+    """Beside these keys, each family may have a section of its own name, from which its methods start."""
+
+    model_config = ConfigDict(extra="allow")
+
     preset: Literal["paper", "cpu", "demo"]
     data: Text
     methods: Names | None = None
@@ -124,34 +97,44 @@ class Config(Settings):
     datasets: dict[Name, Dataset]
     backbones: dict[Name, Backbone]
     feature_sets: dict[Name, FeatureSet]
-    method_settings: dict[Name, MethodChanges]
-    smcg: Family
-    vct: Family
-    scaffold: Family
+    method_settings: dict[Name, dict[str, Any]]
 
-    def method(self, name: str) -> Method:
-        changes = self.method_settings[name]
-        family = "smcg" if changes.family == "exemplar" else changes.family
-        base: Family = getattr(self, family)
-        network = {"family": family, "model": base.model | changes.model}
-        return Method.model_validate(
-            {
-                "family": family,
-                "network": None if changes.family == "exemplar" else network,
-                "training": base.training | changes.training,
-                "beam": changes.beam or base.beam,
-                "steering": changes.steering if family == "scaffold" else None,
-            }
-        )
+    @cached_property
+    def _methods(self) -> dict[str, Family]:
+        return {name: self._read_method(name, changes) for name, changes in self.method_settings.items()}
+
+    def method(self, name: str) -> Family:
+        check_name("method", name, self._methods)
+        return self._methods[name]
+
+    def needs(self, method: str, features: str) -> Needs:
+        if not self.method(method).features:
+            return self.method(method).needs(None)
+        check_name("feature set", features, self.feature_sets)
+        return self.method(method).needs(self.feature_sets[features])
 
     def methods_of(self, dataset: str) -> list[str]:
         chosen = self.methods or self.datasets[dataset].methods
         return list(self.method_settings if chosen == ["all"] else dict.fromkeys(chosen))
 
     def features_of(self, dataset: str, method: str) -> list[str]:
-        family = self.method(method).family
-        usual = self.datasets[dataset].features.get(family, getattr(self, family).features)
+        settings = self.method(method)
+        if not settings.features:
+            return [NO_FEATURES]
+        of_dataset = self.datasets[dataset].features.get(settings.section or settings.family)
+        usual = self.method_settings[method].get("features") or of_dataset or settings.features
         return list(dict.fromkeys(self.features or [usual]))
+
+    def _read_method(self, name: str, changes: dict[str, Any]) -> Family:
+        try:
+            family = family_named(str(changes.get("family")))
+            section = getattr(self, family.section or changes["family"], {})
+            required = {key for key, field in family.model_fields.items() if field.is_required()}
+            given = {key: value for key, value in changes.items() if value is not None or key not in required}
+            return family.model_validate(_merged(section, given))
+        except (ValidationError, MimicapError) as error:
+            problem = _explain(error) if isinstance(error, ValidationError) else error
+            raise MimicapError(f"in the method `{name}`, {problem}") from None
 
 
 def load_config(given: Mapping[str, Any], preset: str | None = None) -> Config:
@@ -176,11 +159,13 @@ def check_name(what: str, name: Any, known: Any) -> None:
 
 
 def _check_references(config: Config) -> None:
+    for key, section in (config.model_extra or {}).items():
+        if key not in FAMILIES:
+            raise MimicapError(_not_a_key(key))
+        if not isinstance(section, Mapping):
+            raise MimicapError(f"`{key}` is {section!r}: it should hold that family's settings.")
     for name in config.method_settings:
-        try:
-            config.method(name)
-        except ValidationError as error:
-            raise MimicapError(f"in the method `{name}`, {_explain(error)}") from None
+        _check_not_circular(config, [name])
     for methods in (
         config.methods or [],
         config.study.methods,
@@ -189,7 +174,9 @@ def _check_references(config: Config) -> None:
         for name in [] if methods == ["all"] else methods:
             check_name("method", name, config.method_settings)
     chosen = [name for dataset in config.datasets.values() for name in dataset.features.values()]
-    for name in *(config.features or []), config.smcg.features, config.vct.features, config.scaffold.features, *chosen:
+    for family in (family for dataset in config.datasets.values() for family in dataset.features):
+        check_name("family", family, {*FAMILIES, *(method["family"] for method in config.method_settings.values())})
+    for name in *(config.features or []), *chosen:
         check_name("feature set", name, config.feature_sets)
     for features in config.feature_sets.values():
         for name in features.frames, features.motion_backbone or features.frames:
@@ -198,15 +185,28 @@ def _check_references(config: Config) -> None:
         raise MimicapError(f"`{name}` already names something else under results/. Rename the dataset.")
 
 
+def _check_not_circular(config: Config, chain: list[str]) -> None:
+    for source in config.needs(chain[-1], config.method(chain[-1]).features or NO_FEATURES).methods:
+        if source in chain:
+            raise MimicapError(f"the methods {' -> '.join([*chain, source])} read one another's output in a circle.")
+        _check_not_circular(config, [*chain, source])
+
+
+def _not_a_key(key: str) -> str:
+    last = key.rpartition(".")[2]
+    near = difflib.get_close_matches(last, every_key(), 1)
+    return f"`{key}` is not a key. " + (f"Did you mean `{near[0]}`?" if near and near != [last] else "Remove it.")
+
+
 def _explain(error: ValidationError) -> str:
     problems = []
     for problem in error.errors():
         parts = [str(part) for part in problem["loc"]]
-        key = ".".join(parts[2:] if parts[0] == "network" else parts)
+        if parts[:1] == ["backbones"]:
+            del parts[2:3]  # pydantic puts the kind here
+        key = ".".join(parts)
         if problem["type"] in ("extra_forbidden", "unexpected_keyword_argument"):
-            near = difflib.get_close_matches(parts[-1], every_key(), 1)
-            hint = f"Did you mean `{near[0]}`?" if near and near != parts[-1:] else "Remove it."
-            problems.append(f"`{key}` is not a key. {hint}")
+            problems.append(_not_a_key(key))
         else:
             value = "" if isinstance(problem["input"], dict) else f" is {problem['input']!r}"
             problems.append(f"`{key}`{value}: {problem['msg'].removeprefix('Value error, ')}.")
@@ -214,10 +214,10 @@ def _explain(error: ValidationError) -> str:
 
 
 def every_key() -> set[str]:
-    """Those of the config, and of a method's `model` and `training`."""
-    config = Config.model_json_schema()
-    parts = [config, *config["$defs"].values(), *Method.model_json_schema()["$defs"].values()]
-    return {key for part in parts for key in part["properties"]}
+    """Those of the config, and of each family."""
+    schemas = [Config.model_json_schema(), *(family.model_json_schema() for family in FAMILIES.values())]
+    parts = [part for schema in schemas for part in (schema, *schema.get("$defs", {}).values())]
+    return {*FAMILIES, *(key for part in parts for key in part["properties"])}
 
 
 def _refusal(problem: str) -> MimicapError:
@@ -228,10 +228,13 @@ def _packaged(name: str) -> dict[str, Any]:
     return yaml.safe_load((FOLDER / f"{name}.yaml").read_bytes())
 
 
-def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+def _merged(*layers: Mapping[str, Any], inside: str = "") -> dict[str, Any]:
     result: dict[str, Any] = {}
     for layer in layers:
-        for key, value in layer.items():
-            both = isinstance(value, Mapping) and isinstance(result.get(key), Mapping)
-            result[str(key)] = _merged(result[key], value) if both else value
+        for given, value in layer.items():
+            key = SPELLINGS.get(given, given) if inside in ("model", "training") else str(given)
+            if isinstance(value, Mapping):
+                below = result.get(key)
+                value = _merged(below if isinstance(below, Mapping) else {}, value, inside=key)
+            result[key] = value
     return result

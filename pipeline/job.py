@@ -37,7 +37,7 @@ def call(stage: Callable[..., None], arguments: dict[str, Any], threads: int) ->
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("stage", help="a function under mimicap.pipeline, such as text.exemplars.draw")
+    parser.add_argument("stage", help="a function under mimicap.pipeline, such as datasets.exemplars.draw")
     parser.add_argument("--files", type=json.loads, default={}, help="input and output paths, by parameter")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)

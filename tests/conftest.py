@@ -24,10 +24,10 @@ def pytest_runtest_setup(item):
 
 @pytest.fixture(scope="session")
 def real_data():
-    """The folder of real datasets beside the checkout. They are other people's, so they are not in it."""
-    folder = ROOT.parent / "shared" / "data"
+    """The real datasets are other people's, so they are not in the checkout."""
+    folder = Path(os.environ.get("MIMICAP_DATA") or ROOT.parent / "shared" / "data").resolve()
     if not folder.is_dir():
-        pytest.skip(f"needs the real datasets in {folder}")
+        pytest.skip(f"needs the real datasets in {folder}, or where MIMICAP_DATA says")
     return folder
 
 

@@ -66,6 +66,8 @@ def test_the_own_file_is_read_however_it_is_saved_and_flags_override_it(own_file
         ("exemplars: {min_words: 40}", "min_words must not be above max_words"),
         ("seeds: [0]\nseeds: [1]", "mimicap.yaml, line 2: not valid YAML (`seeds` is given twice)"),
         ("smcg:\n\tbeam: 2", "mimicap.yaml, line 2: not valid YAML"),
+        ("method_settings: {mine: {family: smgc}}", "in the method `mine`, there is no family called `smgc`"),
+        ("backbones: {c3d: {size: 64}}", "`backbones.c3d`: `size` has no effect on a backbone of kind `c3d`"),
         ("preset=cpu", "it holds no keys"),
     ],
 )
@@ -84,3 +86,8 @@ def test_a_decimal_comma_is_a_decimal_point(own_file):
 def test_every_key_is_in_the_manual():
     manual = (Path(__file__).parents[1] / "docs/configuration.md").read_text()
     assert every_key() - set(re.findall(r"`(\w+)`", manual)) == set()
+
+
+def test_american_spellings_override_the_presets_keys():
+    config = load_config({"smcg": {"training": {"optimizer": "rmsprop"}, "model": {"normalization": "batch"}}})
+    assert (config.method("smcg").training.optimiser, config.method("smcg").model.normalisation) == ("rmsprop", "batch")

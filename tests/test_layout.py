@@ -3,13 +3,21 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 import mimicap
 
 ROOT = Path(__file__).parents[1]
 
 
-def imports_under(folder):
-    nodes = [node for file in (ROOT / folder).rglob("*.py") for node in ast.walk(ast.parse(file.read_text()))]
+# Each may import only those before it.
+LAYERS = ["core", "text", "video", "metrics", "datasets", "features", "training", "methods", "evaluation", "report"]
+LAYERS += ["config", "planning", "job", "cli"]
+
+
+def imports_under(name):
+    files = [*(ROOT / name).rglob("*.py"), *ROOT.glob(f"{name}.py")]
+    nodes = [node for file in files for node in ast.walk(ast.parse(file.read_text()))]
     plain = {alias.name for node in nodes if isinstance(node, ast.Import) for alias in node.names}
     return plain | {
         f"{node.module}.{alias.name}" for node in nodes if isinstance(node, ast.ImportFrom) for alias in node.names
@@ -23,18 +31,20 @@ def test_models_import_nothing_but_torch_and_each_other():
     } == set()
 
 
-def test_no_stage_knows_of_the_workflow():
-    stages = ("datasets", "metrics", "pages", "readers", "report", "study", "text", "training", "video")
-    above = ("snakemake", "mimicap.pipeline.planning", "mimicap.pipeline.cli", "mimicap.pipeline.config")
-    assert {name for stage in stages for name in imports_under(f"pipeline/{stage}") if name.startswith(above)} == set()
+def test_every_package_is_a_layer():
+    assert {path.stem for path in (ROOT / "pipeline").glob("[!_.]*")} == set(LAYERS)
 
 
-def test_the_commands_are_imported_by_nothing_and_snakemake_only_by_the_workflow():
-    packages = [
-        f"pipeline/{path.name}" for path in (ROOT / "pipeline").iterdir() if path.is_dir() and path.name != "cli"
-    ]
-    imported = {name for package in packages for name in imports_under(package)}
-    assert {name for name in imported if name.startswith(("snakemake", "mimicap.pipeline.cli"))} == set()
+@pytest.mark.parametrize("layer", LAYERS)
+def test_a_layer_imports_only_those_before_it_and_never_snakemake(layer):
+    imported = imports_under(f"pipeline/{layer}")
+    layers = {name.split(".")[2] for name in imported if name.startswith("mimicap.pipeline.")}
+    assert layers <= set(LAYERS[: LAYERS.index(layer) + 1])
+    assert not any(name.startswith("snakemake") for name in imported)
+
+
+def test_rules_name_their_inputs():
+    assert [rules.name for rules in (ROOT / "workflow/rules").iterdir() if "unpack(" in rules.read_text()] == []
 
 
 def test_help_and_planning_import_no_heavy_library():
@@ -47,3 +57,8 @@ def test_help_and_planning_import_no_heavy_library():
 def test_the_public_names():
     assert mimicap.__all__ == ["MimicapError", "__version__", "caption", "score"]
     assert all(getattr(mimicap, name) for name in mimicap.__all__)
+
+
+def test_the_manual_draws_the_real_rule_graph():
+    drawn = subprocess.check_output([sys.executable, ROOT / "scripts/draw_rules.py"], text=True)
+    assert "train --> predict" in drawn and drawn in (ROOT / "docs/architecture.md").read_text()

@@ -27,9 +27,9 @@ def extract(
     ] = False,
 ) -> None:
     """Turn videos into rows of (video_id, time, vector). Run it again to resume, or to add videos."""
-    from pydantic import ValidationError
+    from pydantic import TypeAdapter, ValidationError
 
-    from mimicap.pipeline.features.backbones import Backbone
+    from mimicap.pipeline.features.backbones import VideoBackbone
     from mimicap.pipeline.features.collection import extract_collection
     from mimicap.pipeline.features.store import summary
     from mimicap.pipeline.video.scan import gather
@@ -37,10 +37,10 @@ def extract(
     network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
     options = {"weights": weights, "fps": fps, "size": size, "pool": pool, "precision": precision}
     try:
-        settings = Backbone.model_validate(network | options)
+        settings: VideoBackbone = TypeAdapter(VideoBackbone).validate_python(network | options)
     except ValidationError as error:
         fault = error.errors()[0]
-        option = "".join(f"--{'backbone' if name == 'name' else name}: " for name in fault["loc"])
+        option = "".join(f"--{'backbone' if name == 'name' else name}: " for name in fault["loc"][1:])
         raise MimicapError(option + fault["msg"].removeprefix("Value error, ")) from None
 
     rows = extract_collection(gather(videos), settings, out, device, threads or _cores(), overwrite)

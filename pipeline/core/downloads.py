@@ -3,7 +3,6 @@
 import hashlib
 import http.client
 import logging
-import shutil
 import urllib.request
 from pathlib import Path
 
@@ -37,19 +36,6 @@ def from_url(url: str, file: Path, sha256: str | None = None, otherwise: str = "
             raise unavailable(url, file, f"it ended after {stream.tell():,} of {size:,} bytes", otherwise)
         if sha256 and not (found := sha256_of(draft)).startswith(sha256.lower()):
             raise unavailable(url, file, f"its SHA-256 is {found}, which should start with {sha256}", otherwise)
-
-
-def from_hub(repository: str, name: str, file: Path, otherwise: str = "") -> None:
-    """Copy one file of a Hugging Face model, through the hub's own cache."""
-    from huggingface_hub import hf_hub_download
-
-    try:
-        cached = hf_hub_download(repository, name)
-    except Exception as error:  # the hub client raises its HTTP library's errors too, and changes libraries
-        source = f"https://huggingface.co/{repository}/resolve/main/{name}"
-        raise unavailable(source, file, str(error).strip().partition("\n")[0], otherwise) from error
-    with atomic(file) as draft:
-        shutil.copyfile(cached, draft)
 
 
 def unavailable(source: str, file: Path, cause: str, otherwise: str) -> MimicapError:

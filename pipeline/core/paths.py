@@ -5,6 +5,8 @@ from mimicap.pipeline.core.downloads import DOWNLOADS
 STANZA = f"{DOWNLOADS}/stanza"
 NLTK_TAGGER = f"{DOWNLOADS}/averaged_perceptron_tagger_eng"
 GLOVE = f"{DOWNLOADS}/glove.840B.300d.zip"
+HUB_MODEL = f"{DOWNLOADS}/hub/{{owner}}/{{model}}"
+# Release 0.1.0 kept these hub models in places of their own. One that lies there is used as it is.
 WORD_TABLE = f"{DOWNLOADS}/all-MiniLM-L6-v2"
 LANGUAGE_MODEL = f"{DOWNLOADS}/language_models/{{owner}}/{{model}}"
 
@@ -30,6 +32,7 @@ PACK = "results/{dataset}/packs/{pack}"
 PACK_INDEX = f"{PACK}/index.parquet"
 PREVIEWS = "results/{dataset}/previews.parquet"
 
+NO_FEATURES = "none"  # stands for the feature set of a method that reads no pack
 RUN = "{dataset}/{preset}/{features}/{method}/seed{seed}"
 MODEL = f"results/{RUN}/model"
 HISTORY = f"results/{RUN}/history.parquet"

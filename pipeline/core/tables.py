@@ -140,3 +140,8 @@ FLUENCY = table_of("fluency", clip_id=TEXT, number=COUNT, nats=REAL, tokens=COUN
 STUDY_KEY = table_of("study_key", sample=COUNT, letter=TEXT, method=TEXT, clip_id=TEXT, exemplar=TEXT, caption=TEXT)
 # The word vectors that COS needs. The metadata's `source` names the file that they came from.
 VECTORS = table_of("vectors", word=TEXT, vector=pa.list_(pa.float32()))
+
+
+def read_trees(parses: Path) -> dict[str, str]:
+    """The tree of each sentence that has one."""
+    return {row["text"]: row["tree"] for row in PARSES.read(parses, ["text", "tree"]).to_pylist() if row["tree"]}

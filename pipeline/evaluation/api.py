@@ -10,20 +10,13 @@ from mimicap.pipeline.evaluation.estimates import Runs, flatten
 from mimicap.pipeline.evaluation.ids import Matched, match
 from mimicap.pipeline.evaluation.inputs import File, Predictions, References, load_predictions, load_references
 from mimicap.pipeline.evaluation.schema import SCORES
-from mimicap.pipeline.evaluation.scoring import TREE_METRICS, Item, Lookup, score_items
+from mimicap.pipeline.evaluation.scoring import score_items
 from mimicap.pipeline.evaluation.vectors import read_vectors
 from mimicap.pipeline.metrics.catalogue import METRICS
+from mimicap.pipeline.metrics.metric import Item, Lookup
 from mimicap.pipeline.text.normalise import normalise, words
 
 EXAMPLES = 5
-# Why a score can have no value at all.
-_NEEDS = {
-    **dict.fromkeys(sorted(TREE_METRICS), "an `exemplar` field in the predictions"),
-    "cos": "word vectors, such as a GloVe file, given as `vectors`",
-    **dict.fromkeys(("lsa", "self_cider"), "two or more predictions for a clip"),
-    "fluency": "a language model, which only the workflow runs",
-    "tag_accuracy": "the tags of a VCT model, which only the workflow has",
-}
 
 
 def score(
@@ -57,9 +50,10 @@ def score(
     given = {"predictions": predictions} | ({} if against is None else {"against": against})
     matches = [_matched(value, name, wanted) for name, value in given.items()]
     every_item = [item for matched in matches for item in matched.items]
+    needed = {METRICS[name].lookup for name in names}
     lookups = {
-        "vectors": _vectors(Path(vectors), every_item, wanted) if vectors and "cos" in names else None,
-        "parser": _trees(parser, every_item) if TREE_METRICS.intersection(names) else None,
+        "vectors": _vectors(Path(vectors), every_item, wanted) if vectors and "vectors" in needed else None,
+        "parser": _trees(parser, every_item) if "parser" in needed else None,
     }
     ours, *others = (score_items(matched.items, wanted, names, **lookups) for matched in matches)
 
@@ -67,7 +61,8 @@ def score(
     scores, margins = flatten(runs.estimates(), names, parts=("low", "high"))
     notes += _unmatched(matches[0]) + ours.notes
     if metrics is not None:
-        notes += [f"`{name}` is empty. It needs {_NEEDS[name]}." for name in _NEEDS if scores.get(name, 0) is None]
+        empty = [METRICS[name] for name in names if scores[name] is None]
+        notes += [f"`{metric.name}` is empty. It needs {metric.needs}." for metric in empty if metric.needs]
     result: dict[str, Any] = {
         **scores,
         **margins,

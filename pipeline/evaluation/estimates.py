@@ -4,35 +4,17 @@ The bootstrap draws clips, not items: a clip's predictions share a video and ref
 fall together, and drawing them one by one would give intervals that are far too narrow.
 """
 
-from collections.abc import Callable, Collection, Sequence
-from functools import partial
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
-from mimicap.pipeline.metrics.bleu import bleu
 from mimicap.pipeline.metrics.catalogue import METRICS
-from mimicap.pipeline.metrics.meteor import meteor
-from mimicap.pipeline.metrics.ngrams import MAX_ORDER
 
 RESAMPLES = 2000
 # Fixed, so that the same items give the same intervals, and two methods meet the same draws.
 SEED = 0
-
-
-def _ratio(statistics: np.ndarray) -> np.ndarray:
-    with np.errstate(invalid="ignore"):
-        return statistics[..., 0] / statistics[..., 1]
-
-
-# How each metric that is not a plain mean follows from its summed statistics.
-POOLED: dict[str, Callable[[np.ndarray], np.ndarray]] = {
-    **{f"bleu{n}": partial(bleu, n=n) for n in range(1, MAX_ORDER + 1)},
-    "meteor": meteor,
-    "fluency": lambda statistics: np.exp(_ratio(statistics)),
-    "tag_accuracy": lambda statistics: 100 * _ratio(statistics),
-}
 
 
 class Estimate(NamedTuple):
@@ -136,4 +118,4 @@ def _resample(sums: dict[str, np.ndarray], clips: int) -> dict[str, np.ndarray]:
         weights = np.array([np.bincount(draw, minlength=clips) for draw in draws], float)
         for name, part in sums.items():
             totals[name].append(weights @ part)
-    return {name: POOLED.get(name, _ratio)(np.concatenate(blocks)) for name, blocks in totals.items()}
+    return {name: METRICS[name].pool(np.concatenate(blocks)) for name, blocks in totals.items()}

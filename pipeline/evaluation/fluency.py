@@ -12,6 +12,7 @@ from mimicap.pipeline.core.devices import acquire_device
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.datasets.splits import sample_of
+from mimicap.pipeline.text.normalise import normalise
 
 log = logging.getLogger(__name__)
 BATCH = {"cpu": 32, "cuda": 256}
@@ -35,7 +36,7 @@ def measure(
 
 def as_sentence(caption: str) -> str:
     """Normalised text as the model has met text: `a dog 's ball` is `A dog's ball.`"""
-    joined = re.sub(r" (?='|n't\b)", "", caption)
+    joined = re.sub(r" (?='|n't\b)", "", normalise(caption))
     return f"{joined[:1].upper()}{joined[1:]}."
 
 

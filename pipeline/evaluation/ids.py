@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.evaluation.predictions import Prediction
-from mimicap.pipeline.evaluation.scoring import Item
+from mimicap.pipeline.metrics.metric import Item
 
 _PREFIX = re.compile(r"^(?:(?:video|vid)_?(?=\d+$)|v_)")
 # A file's ending, or what pandas adds to a number in a column that has gaps.

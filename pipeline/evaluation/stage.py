@@ -7,8 +7,10 @@ from pathlib import Path
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.evaluation.schema import SCORES
-from mimicap.pipeline.evaluation.scoring import Item, Lookup, score_items
-from mimicap.pipeline.evaluation.vectors import read_selected
+from mimicap.pipeline.evaluation.scoring import score_items
+from mimicap.pipeline.evaluation.vectors import read_selected, read_vectors
+from mimicap.pipeline.metrics.metric import Item, Lookup
+from mimicap.pipeline.text.normalise import words
 from mimicap.pipeline.text.tagset import coarse_tag
 
 log = logging.getLogger(__name__)
@@ -18,11 +20,12 @@ def score_run(
     predictions: Path,
     captions: Path,
     clips: Path,
-    exemplar_parses: Path,
     prediction_parses: Path,
     prediction_tokens: Path,
     vectors: Path,
+    vector_source: Path,
     scores: Path,
+    exemplar_parses: Path | None = None,
     fluency: Path | None = None,
 ) -> None:
     """Write a `SCORES` file. Its metadata is the run's, with coverage, a signature and notes."""
@@ -45,10 +48,10 @@ def score_run(
     scored = score_items(
         items,
         references,
-        vectors=Lookup(*read_selected(vectors)),
-        parser=_trees(exemplar_parses, prediction_parses) if any(item.exemplar for item in items) else None,
+        vectors=_vectors(vectors, vector_source, captions, items),
+        parser=_trees(exemplar_parses, prediction_parses) if exemplar_parses else None,
         tagger=_tags(prediction_tokens) if any(item.tags for item in items) else None,
-        language_model=_surprisals(fluency) if fluency else None,
+        lm=_surprisals(fluency) if fluency else None,
     )
     for note in scored.notes:
         log.warning(note)
@@ -67,10 +70,16 @@ def _references(captions: Path, clips: Path, split: str) -> dict[str, list[str]]
     return references
 
 
+def _vectors(selected: Path, source: Path, captions: Path, items: list[Item]) -> Lookup:
+    """`selected` has the words of the dataset's captions. Only a method that says others must read `source`."""
+    known = {word for text in tables.CAPTIONS.read(captions, ["text"])["text"].to_pylist() for word in text.split()}
+    said = {word for item in items for word in words(item.caption)}
+    return Lookup(*(read_selected(selected) if said <= known else read_vectors(source, known | said)))
+
+
 def _trees(*parses: Path) -> Lookup:
     names = dict.fromkeys(tables.PARSES.about(path)["parser"] for path in parses)
-    rows = (row for path in parses for row in tables.PARSES.read(path, ["text", "tree"]).to_pylist())
-    return Lookup("+".join(names), {row["text"]: row["tree"] for row in rows if row["tree"]})
+    return Lookup("+".join(names), {text: tree for path in parses for text, tree in tables.read_trees(path).items()})
 
 
 def _tags(tokens: Path) -> Lookup:

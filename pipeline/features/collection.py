@@ -10,9 +10,8 @@ from filelock import FileLock, Timeout
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import VideoBackbone
 from mimicap.pipeline.features.shards import extract_shard, provenance
-from mimicap.pipeline.features.weights import ensure_weights
 from mimicap.pipeline.video.scan import VideoFile, split_into_shards
 
 log = logging.getLogger(__name__)
@@ -46,7 +45,7 @@ class _Shard(NamedTuple):
 
 
 def extract_collection(
-    videos: list[VideoFile], backbone: Backbone, out: Path, device: str, threads: int, overwrite: bool
+    videos: list[VideoFile], backbone: VideoBackbone, out: Path, device: str, threads: int, overwrite: bool
 ) -> list[dict[str, Any]]:
     """Write `out/features/*.parquet` and `out/status.parquet`, and return the latter's rows."""
     shards = [
@@ -54,7 +53,7 @@ def extract_collection(
         for number, own in enumerate(split_into_shards(videos, SHARDS))
     ]
     with _alone_in(out):
-        weights = ensure_weights(backbone)
+        weights = backbone.ensure_weights()
         from mimicap.pipeline.features.extractor import open_extractor  # slow, so after the quick refusals
 
         with open_extractor(backbone, weights, device, threads) as extractor:

@@ -15,12 +15,10 @@ from torch import Tensor
 from mimicap.pipeline.core import devices
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.host import tune_host
-from mimicap.pipeline.features.backbones import Backbone
-from mimicap.pipeline.features.encoder import Encoder
+from mimicap.pipeline.features.backbones import VideoBackbone
 from mimicap.pipeline.features.store import Extracted
-from mimicap.pipeline.features.weights import checksum
 from mimicap.pipeline.video.decoders import Decoded, Decoders
-from mimicap.pipeline.video.sampling import AtRate, Sampling, Seeded, Windows
+from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import VideoFile
 
 log = logging.getLogger(__name__)
@@ -50,14 +48,16 @@ class Extractor:
 
     def __init__(
         self,
-        backbone: Backbone,
+        backbone: VideoBackbone,
         weights: Path | None = None,
         device: torch.device | str = "cpu",
         decoders: int = 1,
         local: Seeded | None = None,
     ) -> None:
-        digest = checksum(backbone, weights)
-        network, self.sampling = _build(backbone, None if digest == "random" else weights, local)
+        if local and not backbone.has_local_maps:
+            raise MimicapError(f"a backbone of kind `{backbone.kind}` cannot make local maps. Use a timm backbone.")
+        digest = backbone.checksum(weights)
+        network, self.sampling = backbone.build(None if digest == "random" else weights, local)
         self.device = torch.device(device)
         self.network = network.to(self.device)
         self.bfloat16 = backbone.precision == "auto" and devices.has_bfloat16(self.device)
@@ -156,7 +156,7 @@ class Extractor:
 
 @contextmanager
 def open_extractor(
-    backbone: Backbone, weights: Path | None, device: str, threads: int, local: Seeded | None = None
+    backbone: VideoBackbone, weights: Path | None, device: str, threads: int, local: Seeded | None = None
 ) -> Iterator[Extractor]:
     """An extractor on the device that a user named (`auto` takes a free card), using `threads` cores."""
     torch.set_num_threads(threads)
@@ -171,19 +171,3 @@ def open_extractor(
 def _collect(output: Tensor, owners: list[_Waiting]) -> None:
     for owner, vector in zip(owners, output.cpu().numpy(), strict=False):
         owner.vectors.append(vector)
-
-
-def _build(backbone: Backbone, weights: Path | None, local: Seeded | None) -> tuple[Encoder, Sampling]:
-    """Imports are local because timm takes seconds to load, and a C3D job does not need it."""
-    if backbone.kind == "timm":
-        from mimicap.pipeline.features.timm_encoder import timm_encoder
-
-        return timm_encoder(backbone, weights, local is not None), local or AtRate(backbone.fps)
-    if backbone.kind == "c3d" and local is None:
-        from mimicap.pipeline.features.c3d_encoder import c3d_encoder
-
-        return c3d_encoder(weights, backbone.pool), Windows()
-    raise MimicapError(
-        f"a backbone of kind `{backbone.kind}` cannot make {'local maps' if local else 'features'} from a "
-        "video. Use a timm backbone."
-    )

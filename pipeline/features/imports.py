@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Imported
 from mimicap.pipeline.video.scan import VIDEO_SUFFIXES, VideoFile, distinct, fingerprint, scan, split_into_shards
 
 
@@ -17,7 +17,7 @@ def imported_fingerprints(path: Path, shards: int) -> list[str]:
     return [fingerprint([VideoFile.at(path)])] * shards
 
 
-def import_shard(source: Path, shard: int, shards: int, backbone: Backbone, features: Path, status: Path) -> None:
+def import_shard(source: Path, shard: int, shards: int, backbone: Imported, features: Path, status: Path) -> None:
     """Copy one shard's arrays. Rows are timed by `backbone.rate`, or else as fractions of the video."""
     from mimicap.pipeline.features.arrays import copy_shard
 

@@ -13,7 +13,7 @@ from mimicap import __version__
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.progress import progress
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import VideoBackbone
 from mimicap.pipeline.features.store import Extracted, summary, write_shard
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import VideoFile, fingerprint, scan, split_into_shards
@@ -28,7 +28,7 @@ def extract(
     folder: Path,
     shard: int,
     shards: int,
-    backbone: Backbone,
+    backbone: VideoBackbone,
     features: Path,
     status: Path,
     weights: Path | None = None,
@@ -43,7 +43,7 @@ def extract_local(
     folder: Path,
     shard: int,
     shards: int,
-    backbone: Backbone,
+    backbone: VideoBackbone,
     features: Path,
     status: Path,
     segments: dict[str, list[tuple[float, float]]],
@@ -78,7 +78,7 @@ def provenance(recipe: dict[str, Any], videos: list[VideoFile]) -> dict[str, Any
 
 def _run(
     videos: list[VideoFile],
-    backbone: Backbone,
+    backbone: VideoBackbone,
     features: Path,
     status: Path,
     weights: Path | None,

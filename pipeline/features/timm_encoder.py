@@ -1,5 +1,6 @@
 """Any timm model, as a source of one vector or one local map a frame."""
 
+import difflib
 import math
 import sys
 from pathlib import Path
@@ -10,16 +11,15 @@ import torch
 from torch import Tensor, nn
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Timm
 from mimicap.pipeline.features.encoder import Encoder, load_weights, read_checkpoint, seeded
 from mimicap.pipeline.features.folding import fold_batch_norm
-from mimicap.pipeline.features.weights import timm_config
 from mimicap.pipeline.video.sampling import Crop
 
 
-def timm_encoder(backbone: Backbone, weights: Path | None, local: bool = False) -> Encoder:
+def timm_encoder(backbone: Timm, weights: Path | None, local: bool = False) -> Encoder:
     """The model without its classifier, with the preprocessing that timm records for its weights."""
-    config = timm_config(backbone)
+    config = timm_config(backbone.name)
     name = f"{config.architecture}.{config.tag}" if config.tag else config.architecture
     if config.crop_mode not in ("center", "squash") or config.input_size[1] != config.input_size[2]:
         raise MimicapError(f"`{name}` pads its input or wants it oblong. Choose another timm model.")
@@ -47,6 +47,18 @@ def timm_encoder(backbone: Backbone, weights: Path | None, local: bool = False) 
         name=name,
         layer=(backbone.local_layer or "last map") if local else "pooled",
     )
+
+
+def timm_config(name: str) -> Any:
+    """What timm itself records of these weights. It ships with timm, so reading it needs no network."""
+    try:
+        if timm.is_model(name):
+            return timm.models.get_pretrained_cfg(name) or timm.models.PretrainedCfg(architecture=name)
+    except RuntimeError:  # a known architecture with an unknown tag
+        pass
+    near = difflib.get_close_matches(name, timm.list_pretrained())
+    hint = f"The nearest are {', '.join(near)}." if near else "`timm.list_pretrained()` lists them."
+    raise MimicapError(f"timm {timm.__version__} has no model called `{name}`. {hint}")
 
 
 def _load(model: nn.Module, config: Any, weights: Path, name: str) -> None:

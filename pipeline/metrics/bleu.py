@@ -1,7 +1,10 @@
 """BLEU-1 to BLEU-4 (Papineni et al. 2002), as pycocoevalcap computes them."""
 
+from functools import partial
+
 import numpy as np
 
+from mimicap.pipeline.metrics.metric import Metric
 from mimicap.pipeline.metrics.ngrams import MAX_ORDER, Corpus
 
 # pycocoevalcap adds these to every numerator and denominator.
@@ -36,3 +39,17 @@ def _closest_lengths(corpus: Corpus) -> np.ndarray:
         lengths = np.sort(lengths_of_clip[clip])  # so that a tie goes to the shorter
         closest[items] = lengths[abs(corpus.candidate_length[items, None] - lengths).argmin(axis=1)]
     return closest
+
+
+BLEU = [
+    Metric(
+        f"bleu{n}",
+        f"B@{n}",
+        f"How many of a caption's runs of up to {n} words are in a reference.",
+        lambda sample: bleu_statistics(sample.tokenised),
+        statistics="bleu_statistics",
+        pool=partial(bleu, n=n),
+        shown=n == MAX_ORDER,
+    )
+    for n in range(1, MAX_ORDER + 1)
+]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from mimicap.pipeline.metrics.metric import Metric, Sample
 from mimicap.pipeline.metrics.ngrams import MAX_ORDER, Corpus, Counts, Order
 
 SIGMA = 6.0
@@ -47,3 +48,12 @@ def norms(counts: Counts, idf: np.ndarray, sentences: int) -> np.ndarray:
     """The length of each sentence's tf-idf vector, or 1 where it is zero, so that it can divide."""
     squares = np.bincount(counts.sentence, (counts.times * idf[counts.gram]) ** 2, sentences)
     return np.sqrt(np.where(squares > 0, squares, 1))
+
+
+def _measure(sample: Sample) -> np.ndarray:
+    if len(sample.tokenised.references) == 1:
+        sample.notes.append("CIDEr is 0: it weighs words by how few clips have them, so it needs more than one clip.")
+    return cider(sample.tokenised)
+
+
+CIDER = Metric("cider", "CIDEr", "Words and phrases shared with the references, the rare ones counting most.", _measure)

@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
+from mimicap.pipeline.metrics.metric import Metric
 from mimicap.pipeline.metrics.ngrams import Corpus
 
 _FUNCTION_WORDS = """
@@ -42,3 +43,13 @@ def cos(corpus: Corpus, vectors: Mapping[str, np.ndarray]) -> np.ndarray:
         ours = directions([corpus.candidates[item] for item in items])
         values[items] = 100 * ours @ directions(corpus.references[clip]).mean(axis=0)
     return values
+
+
+COS = Metric(
+    "cos",
+    "COS",
+    "How near in meaning the caption's words are to the references'.",
+    lambda sample: cos(sample.normalised, sample.lookups["vectors"].entries),
+    lookup="vectors",
+    needs="word vectors, such as a GloVe file, given as `vectors`",
+)

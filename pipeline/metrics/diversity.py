@@ -1,11 +1,13 @@
 """LSA and Self-CIDEr (Wang and Chan 2019): how unlike each other one clip's captions are, from 0 to 1."""
 
 from collections.abc import Iterator
+from functools import partial
 
 import numpy as np
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.metrics.cider import inverse_frequency, norms
+from mimicap.pipeline.metrics.metric import Metric
 from mimicap.pipeline.metrics.ngrams import Corpus, Counts, groups
 
 # The work for a clip grows as the cube of its items.
@@ -54,3 +56,10 @@ def _kernels(corpus: Corpus, grams: Counts, weights: np.ndarray) -> Iterator[np.
         vectors = np.zeros((len(items), len(distinct)))
         vectors[np.searchsorted(items, grams.sentence[entries]), column] = weights[entries]
         yield vectors @ vectors.T
+
+
+_diversity = partial(Metric, needs="two or more predictions for a clip", decimals=3, of_whole_clip=True)
+LSA = _diversity("lsa", "LSA", "How much one clip's captions differ in their words.", lambda s: lsa(s.tokenised))
+SELF_CIDER = _diversity(
+    "self_cider", "Self-CIDEr", "How much one clip's captions differ in phrasing.", lambda s: self_cider(s.tokenised)
+)

@@ -14,6 +14,7 @@ import numpy as np
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
+from mimicap.pipeline.metrics.metric import Metric, Sample
 from mimicap.pipeline.metrics.ngrams import Corpus
 
 # The jar's parameters for English, and its weights for exact, stem, synonym and paraphrase matches.
@@ -128,3 +129,26 @@ def _last_words(complaints: IO[bytes], replies: list[bytes]) -> str:
     complaints.seek(0)
     said = complaints.read() + b"".join(reply for reply in replies if not reply[:1].isdigit())
     return " ".join(said.decode(errors="replace").split())[:1000] or "nothing."
+
+
+def _measure(sample: Sample) -> np.ndarray | None:
+    """A missing or broken Java costs this column alone."""
+    try:
+        if problem := meteor_problem():
+            raise MimicapError(problem)
+        statistics = meteor_statistics(sample.tokenised)
+    except MimicapError as error:
+        sample.notes.append(f"`meteor` is empty. {error}")
+        return None
+    sample.signature["meteor"] = "1.5"
+    return statistics
+
+
+METEOR = Metric(
+    "meteor",
+    "METEOR",
+    "Words shared with a reference, counting stems and synonyms.",
+    _measure,
+    statistics="meteor_statistics",
+    pool=meteor,
+)

@@ -4,6 +4,7 @@ import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
+from mimicap.pipeline.metrics.metric import Metric
 from mimicap.pipeline.metrics.ngrams import Corpus, numbering
 
 BETA = 1.2
@@ -25,3 +26,8 @@ def rouge_l(corpus: Corpus) -> np.ndarray:
         precision[items] = common.max(axis=1) / list(map(len, ours))
         recall[items] = (common / list(map(len, theirs))).max(axis=1)
     return 100 * (1 + BETA**2) * precision * recall / np.where(recall > 0, recall + BETA**2 * precision, 1)
+
+
+ROUGE_L = Metric(
+    "rouge_l", "ROUGE-L", "The most words that a reference has in the same order.", lambda s: rouge_l(s.tokenised)
+)

@@ -1,20 +1,20 @@
 """How a rule calls its stage, and which of the arguments make Snakemake rerun it."""
 
 import functools
+import inspect
 import json
 import os
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.planning.project import Wildcards
 
-T = TypeVar("T")
 Arguments = Mapping[str, Any] | Callable[[Wildcards], Mapping[str, Any]]
 # Every rule's shell command. Snakemake reruns a rule whose command text changes, so this must never change.
 # Settings go through a pipe, since a shard's time ranges can be longer than one argument may be.
@@ -23,6 +23,7 @@ CALL = "printf %s {params.settings:q} | {params.call} --threads {threads} --log 
 
 def stage(
     function: str,
+    *,
     version: int,
     settings: Arguments | None = None,
     unwatched: Arguments | None = None,
@@ -30,6 +31,7 @@ def stage(
 ) -> dict[str, Any]:
     """A rule's params. The function under mimicap.pipeline gets the inputs and outputs by name.
 
+    An input that is empty is not passed, and nor is one called `after`, which only sets the order of jobs.
     The rule reruns when its `version`, `settings` or `fingerprint` change. Raise the version when the stage's
     output changes. `unwatched` arguments (a device, a folder's place) are passed, and rerun nothing.
     """
@@ -39,21 +41,32 @@ def stage(
 
     # Snakemake does not watch a param whose function takes `input` or `output`.
     def call(wildcards: Wildcards, input: Any, output: Any) -> str:
+        files = {name: file for name, file in (*input.items(), *output.items()) if file and name != "after"}
+        arguments = _json({**files, **_evaluate(unwatched, wildcards)})
+        return shlex.join([sys.executable, "-P", "-m", "mimicap.pipeline.job", function, "--files", arguments])
+
+    params = {"version": version, "settings": watched, "call": call}
+    return params | ({"fingerprint": fingerprint} if fingerprint else {})
+
+
+class WithPlainErrors:
+    """A planner as rules see it: what its methods refuse is printed without a traceback."""
+
+    def __init__(self, planner: object) -> None:
+        self._planner = planner
+
+    def __getattr__(self, name: str) -> Any:
+        return _guarded(getattr(self._planner, name))
+
+
+def _guarded(value: Any) -> Any:
+    if not inspect.isroutine(value):
+        return value
+
+    @functools.wraps(value)
+    def guarded(*arguments: Any, **keywords: Any) -> Any:
         with plain_errors():
-            files = _json({**dict(input.items()), **dict(output.items()), **_evaluate(unwatched, wildcards)})
-        return shlex.join([sys.executable, "-P", "-m", "mimicap.pipeline.job", function, "--files", files])
-
-    params = {"version": version, "settings": plainly(watched), "call": call}
-    return params | ({"fingerprint": plainly(fingerprint)} if fingerprint else {})
-
-
-def plainly(function: Callable[[Wildcards], T]) -> Callable[[Wildcards], T]:
-    """A function for a rule to call, whose errors are printed without a traceback."""
-
-    @functools.wraps(function)
-    def guarded(wildcards: Wildcards) -> T:
-        with plain_errors():
-            return function(wildcards)
+            return _guarded(value(*arguments, **keywords))
 
     return guarded
 

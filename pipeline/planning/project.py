@@ -1,6 +1,7 @@
 """The checked config of one invocation, and where it says that a user's inputs are."""
 
 import os
+import re
 import subprocess
 from collections.abc import Mapping
 from functools import cached_property
@@ -8,11 +9,13 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.config import Config, Dataset, check_name, load_config
+from mimicap.pipeline.core import hub, paths
 from mimicap.pipeline.core.errors import MimicapError
 
 # Snakemake's object, with an attribute a wildcard.
 Wildcards = Any
-Files = dict[str, str | list[str]]
+# What a rule's named input is. It is empty where a target does without.
+Input = str | list[str]
 DEMO = "demo"
 
 
@@ -48,6 +51,17 @@ class Project:
                 return place
         tried = " or ".join(dict.fromkeys(map(str, places)))
         raise MimicapError(f"{tried}: there is no such file or folder. Put it there, or correct `{key}`.")
+
+    def hub_model(self, name: str, key: str, earlier: str | None = None) -> str:
+        """A folder, or else where the hub's model of that name is fetched to. `earlier` is used if it is there."""
+        if not re.fullmatch(hub.NAME, name) or Path(name).exists() or self.in_data(name).exists():
+            return str(self.locate(name, key))
+        owner, model = name.split("/")
+        pattern = earlier if earlier and Path(earlier.format(owner=owner, model=model)).is_dir() else paths.HUB_MODEL
+        return pattern.format(owner=owner, model=model)
+
+    def hub_name(self, wildcards: Wildcards) -> dict[str, str]:
+        return {"name": f"{wildcards.owner}/{wildcards.model}"}
 
     @property
     def device(self) -> dict[str, str]:

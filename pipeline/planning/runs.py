@@ -1,15 +1,18 @@
 """Inputs and settings of the rules that train, predict, score and tabulate."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
 
-from mimicap.pipeline.config import Method, check_name
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.planning.project import Files, Project, Wildcards
+from mimicap.pipeline.methods.family import Family, Needs
+from mimicap.pipeline.methods.trained import TrainedFamily
+from mimicap.pipeline.planning.project import Input, Project, Wildcards
 from mimicap.pipeline.planning.text import TextPlan
+from mimicap.pipeline.planning.video import VideoPlan
 from mimicap.pipeline.report.papers import PAPER_TABLES
-from mimicap.pipeline.training.settings import FeatureConfig, FeatureSet
+from mimicap.pipeline.training.settings import FeatureConfig
 
 # The wildcards of one run's paths, and a split.
 Run = dict[str, str]
@@ -19,65 +22,103 @@ Run = dict[str, str]
 class RunPlan:
     project: Project
     text: TextPlan
+    video: VideoPlan
     # The tables that this invocation was asked for, each with its runs' scores.
     tables: dict[str, list[str]] = field(default_factory=dict)
 
-    def train_inputs(self, wildcards: Wildcards) -> Files:
-        """No exemplars: training never sees the corpus."""
-        network = self._method(wildcards).network
-        if network is None:
-            raise MimicapError(f"the method `{wildcards.method}` has no model to train.")
-        files = self._packs(wildcards)
-        if network.syntax:
-            files["parses"] = self._path(paths.CAPTION_PARSES, wildcards)
-        if network.learns_tags:
-            files["tokens"] = self._path(paths.CAPTION_TOKENS, wildcards)
-        if network.family == "scaffold" and (treebank := self.project.config.treebank):
-            files["treebank"] = str(self.project.locate(treebank, "treebank"))
-        return files
+    def method(self, wildcards: Wildcards) -> Family:
+        return self.project.config_for(wildcards).method(wildcards.method)
+
+    def needs(self, wildcards: Wildcards) -> Needs:
+        config = self.project.config_for(wildcards)
+        needs = config.needs(wildcards.method, wildcards.features)
+        if "local" in needs.packs and not config.backbones[needs.packs["frames"]].has_local_maps:
+            raise MimicapError(
+                f"the feature set `{wildcards.features}` has no local maps, since its backbone gives none. "
+                "Set its `local` to `self-attention`."
+            )
+        return needs
+
+    def when(self, condition: Callable[[Wildcards], bool], pattern: str) -> Callable[[Wildcards], Input]:
+        """An input that only some runs have."""
+        return lambda wildcards: self.text.path(pattern, wildcards) if condition(wildcards) else []
+
+    def trains(self, wildcards: Wildcards) -> bool:
+        return self.method(wildcards).trains
+
+    def has_exemplars(self, wildcards: Wildcards) -> bool:
+        return self.method(wildcards).has_exemplars
+
+    def learns_syntax(self, wildcards: Wildcards) -> bool:
+        return bool(self._trained(wildcards).network.syntax)
+
+    def learns_tags(self, wildcards: Wildcards) -> bool:
+        return self._trained(wildcards).network.learns_tags
+
+    def measures_fluency(self, wildcards: Wildcards) -> bool:
+        return bool(self.project.config.fluency)
+
+    def pack(self, kind: str) -> Callable[[Wildcards], Input]:
+        def path(wildcards: Wildcards) -> Input:
+            pack = self.needs(wildcards).packs.get(kind)
+            return paths.PACK.format(dataset=wildcards.dataset, pack=pack) if pack else []
+
+        return path
+
+    def treebank(self, wildcards: Wildcards) -> Input:
+        treebank = self._trained(wildcards).network.learns_from_treebank and self.project.config.treebank
+        return str(self.project.locate(treebank, "treebank")) if treebank else []
 
     def train_settings(self, wildcards: Wildcards) -> dict[str, Any]:
-        method, backbones = self._method(wildcards), self.project.config.backbones
+        method, config = self._trained(wildcards), self.project.config_for(wildcards)
+        packs = self.needs(wildcards).packs
         viewing = FeatureConfig(
-            backbones={kind: backbones[pack.partition(".")[0]] for kind, pack in self._pack_names(wildcards).items()},
+            backbones={kind: config.backbones[pack.partition(".")[0]] for kind, pack in packs.items()},
             frames=self.project.dataset(wildcards.dataset).frames,
-            motion_lstm=method.family == "vct" and self._features(wildcards).motion == "lstm",
+            motion_lstm=method.network.reads_motion and config.feature_sets[wildcards.features].motion == "lstm",
         )
-        return {
-            "network": method.network,
-            "training": method.training,
-            "viewing": viewing,
-            "seed": int(wildcards.seed),
-        }
+        return {"network": method.network, "training": method.training, "viewing": viewing, "seed": int(wildcards.seed)}
 
-    def predict_inputs(self, wildcards: Wildcards) -> Files:
-        method, files = self._method(wildcards), self._packs(wildcards)
-        if method.network:
-            files["model"] = self._path(paths.MODEL, wildcards)
-        if method.has_exemplars:
-            files["exemplars"] = self._path(paths.EXEMPLARS, wildcards)
-            files["parses"] = self._path(paths.EXEMPLAR_PARSES, wildcards)
-        return files
+    def drawn_videos(self, wildcards: Wildcards) -> Input:
+        return self.video.drawn_videos(wildcards) if self.needs(wildcards).videos else []
+
+    def hub_models(self, wildcards: Wildcards) -> list[str]:
+        key = f"method_settings.{wildcards.method}"
+        return [self.project.hub_model(name, key) for name in self.needs(wildcards).hub_models]
+
+    def files(self, wildcards: Wildcards) -> list[str]:
+        names = [name.replace("{dataset}", wildcards.dataset) for name in self.needs(wildcards).files]
+        return [str(self.project.locate(name, f"method_settings.{wildcards.method}")) for name in names]
+
+    def other_predictions(self, wildcards: Wildcards) -> list[str]:
+        runs = [self.first_run(wildcards.dataset, name, wildcards.split) for name in self.needs(wildcards).methods]
+        return [paths.PREDICTIONS.format(**run) for run in runs]
 
     def predict_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         about = {name: wildcards.get(name) for name in ("preset", "features", "method", "split")}
-        search = self._method(wildcards).model_dump(include={"beam", "steering"}, exclude_none=True)
-        return {"about": {**about, "seed": int(wildcards.seed)}, **search}
+        return {"about": {**about, "seed": int(wildcards.seed)}, "settings": self.method(wildcards)}
 
-    def score_inputs(self, wildcards: Wildcards) -> Files:
-        """Only a family that is scored with exemplars needs the corpus."""
-        method = self._method(wildcards)
-        vectors = paths.VECTORS if method.network else paths.VECTORS.replace("{vectors}", "{vectors}-exemplars")
-        parses = paths.EXEMPLAR_PARSES if method.has_exemplars else paths.PREDICTION_PARSES
-        patterns = {"vectors": vectors, "exemplar_parses": parses}
-        if self.project.config.fluency:
-            patterns["fluency"] = paths.FLUENCY
-        return {name: self._path(pattern, wildcards) for name, pattern in patterns.items()}
+    def predict_places(self, wildcards: Wildcards) -> dict[str, Any]:
+        """Each input under the name by which the method asked for it."""
+        needs = self.needs(wildcards)
+        return {
+            "hub_models": dict(zip(needs.hub_models, self.hub_models(wildcards), strict=True)),
+            "files": dict(zip(needs.files, self.files(wildcards), strict=True)),
+            "methods": dict(zip(needs.methods, self.other_predictions(wildcards), strict=True)),
+            "videos": self.video.folder(wildcards.dataset) if needs.videos else None,
+            **self.project.device,
+        }
 
-    def table_inputs(self, wildcards: Wildcards) -> Files:
+    def predict_fingerprint(self, wildcards: Wildcards) -> list[str]:
+        return self.video.video_fingerprints(wildcards) if self.needs(wildcards).videos else []
+
+    def selected_vectors(self, wildcards: Wildcards) -> Input:
+        return self.text.path(paths.VECTORS, wildcards)
+
+    def table_scores(self, wildcards: Wildcards) -> Input:
         runs = self.of_dataset(wildcards.dataset, "val" if wildcards.suffix else "test")
         self.tables[wildcards.dataset + wildcards.suffix] = scores = [paths.SCORES.format(**run) for run in runs]
-        return {"scores": list(scores)}
+        return list(scores)
 
     def table_checks(self, wildcards: Wildcards) -> list[str]:
         return self._coverage(self.of_dataset(wildcards.dataset, "test"))
@@ -88,9 +129,9 @@ class RunPlan:
             "label": self.project.dataset(wildcards.dataset).label or wildcards.dataset,
         }
 
-    def paper_table_inputs(self, wildcards: Wildcards) -> Files:
+    def paper_table_scores(self, wildcards: Wildcards) -> Input:
         self.tables[wildcards.name] = scores = [paths.SCORES.format(**run) for run in self._of_paper(wildcards.name)]
-        return {"scores": list(scores)}
+        return list(scores)
 
     def paper_table_checks(self, wildcards: Wildcards) -> list[str]:
         return self._coverage(self._of_paper(wildcards.name))
@@ -110,8 +151,21 @@ class RunPlan:
     def of_method(self, dataset: str, method: str, features: str, split: str) -> list[Run]:
         config = self.project.config_of(dataset)
         names = {"dataset": dataset, "preset": config.preset, "features": features, "method": method, "split": split}
-        seeds = dict.fromkeys(config.seeds) if config.method(method).network else [0]
+        seeds = dict.fromkeys(config.seeds) if config.method(method).trains else [0]
         return [names | {"seed": str(seed)} for seed in seeds]
+
+    def first_run(self, dataset: str, method: str, split: str) -> Run:
+        """With the method's first feature set and first seed."""
+        features = self.project.config_of(dataset).features_of(dataset, method)[0]
+        return self.of_method(dataset, method, features, split)[0]
+
+    def backbones_of(self, run: Run) -> list[str]:
+        """What a run sees its clips through, the frames' backbone first. NO_FEATURES stands for the videos."""
+        needs = self.project.config_of(run["dataset"]).needs(run["method"], run["features"])
+        names = [pack.partition(".")[0] for pack in needs.packs.values()] + [paths.NO_FEATURES] * needs.videos
+        for source in needs.methods:
+            names += self.backbones_of(self.first_run(run["dataset"], source, run["split"]))
+        return names
 
     def _of_paper(self, name: str) -> list[Run]:
         return [
@@ -119,31 +173,9 @@ class RunPlan:
         ]
 
     def _coverage(self, runs: list[Run]) -> list[str]:
-        sets = self.project.config.feature_sets
-        return sorted({paths.COVERAGE.format(**run, backbone=sets[run["features"]].frames) for run in runs})
+        return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
-    def _method(self, wildcards: Wildcards) -> Method:
-        config = self.project.config_for(wildcards)
-        check_name("method", wildcards.method, config.method_settings)
-        return config.method(wildcards.method)
-
-    def _features(self, wildcards: Wildcards) -> FeatureSet:
-        check_name("feature set", wildcards.features, self.project.config.feature_sets)
-        return self.project.config.feature_sets[wildcards.features]
-
-    def _pack_names(self, wildcards: Wildcards) -> dict[str, str]:
-        network, features = self._method(wildcards).network, self._features(wildcards)
-        packs = network.packs(features) if network else {"frames": features.frames}
-        if "local" in packs and self.project.config.backbones[features.frames].kind != "timm":
-            raise MimicapError(
-                f"the feature set `{wildcards.features}` has no local maps, since only a timm backbone gives "
-                "them. Set its `local` to `self-attention`."
-            )
-        return packs
-
-    def _packs(self, wildcards: Wildcards) -> Files:
-        packs = self._pack_names(wildcards).items()
-        return {kind: paths.PACK.format(dataset=wildcards.dataset, pack=pack) for kind, pack in packs}
-
-    def _path(self, pattern: str, wildcards: Wildcards) -> str:
-        return pattern.format(**dict(wildcards.items()), **self.text.labels(self.project.config_for(wildcards)))
+    def _trained(self, wildcards: Wildcards) -> TrainedFamily:
+        if not isinstance(method := self.method(wildcards), TrainedFamily):
+            raise MimicapError(f"the method `{wildcards.method}` has no model to train.")
+        return method

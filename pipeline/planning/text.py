@@ -1,7 +1,6 @@
 """Inputs and settings of the rules that read annotations and exemplars, and parse them."""
 
 import functools
-import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,10 +10,12 @@ from mimicap.pipeline.config import Config
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import annotation_files
-from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
-from mimicap.pipeline.text.language_model import SMALL_MODEL
+from mimicap.pipeline.planning.project import DEMO, Input, Project, Wildcards
 from mimicap.pipeline.text.parser.folder import BUNDLED, parser_name
 
+SMALL_LANGUAGE_MODEL = "distilbert/distilgpt2"
+WORD_TABLE = "sentence-transformers/all-MiniLM-L6-v2"
+GLOVE = {"name": "stanfordnlp/glove", "file": "glove.840B.300d.zip", "otherwise": "Or set `vectors: hub`."}
 _parser_name = functools.cache(parser_name)
 
 
@@ -35,15 +36,15 @@ class TextPlan:
             raise MimicapError(f"the dataset `{name}` has no captions. Set its `annotations` to a CSV file.")
         return annotation_files(dataset.source.form, folder)
 
-    def annotations(self, wildcards: Wildcards) -> Files:
-        return {"files": list(map(str, self.annotation_files(wildcards.dataset)))}
+    def annotations(self, wildcards: Wildcards) -> Input:
+        return list(map(str, self.annotation_files(wildcards.dataset)))
 
     def source(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"source": self.project.dataset(wildcards.dataset).source}
 
-    def corpus(self, wildcards: Wildcards) -> Files:
+    def corpus(self, wildcards: Wildcards) -> Input:
         if wildcards.dataset == DEMO:
-            return {"sources": [paths.DEMO_CORPUS]}
+            return [paths.DEMO_CORPUS]
         try:
             corpus = self.project.locate(self.project.config.exemplars.corpus, "exemplars.corpus")
         except MimicapError as error:
@@ -51,16 +52,16 @@ class TextPlan:
         files = [corpus] if corpus.is_file() else sorted(corpus.glob("[!.]*"))
         if not (sources := [str(file) for file in files if file.is_file()]):
             raise MimicapError(f"{corpus}: it holds no files. Put a text file there, with a sentence a line.")
-        return {"sources": sources}
+        return sources
 
-    def parser(self, wildcards: Wildcards) -> Files:
+    def parser(self, wildcards: Wildcards) -> Input:
         """The bundled parser is no input, or installing mimicap again would rerun everything."""
         match self._label("parser", wildcards):
             case "bundled":
-                return {}
+                return []
             case "stanza":
-                return {"parser": paths.STANZA}
-        return {"parser": str(self.project.locate(self.project.config.parser, "parser"))}
+                return paths.STANZA
+        return str(self.project.locate(self.project.config.parser, "parser"))
 
     def parser_fingerprint(self, wildcards: Wildcards) -> str:
         return "" if self.parser(wildcards) else _parser_name(BUNDLED)
@@ -70,41 +71,37 @@ class TextPlan:
         return self.project.device if self.parser(wildcards) else {"device": "cpu"}
 
     def parser_gpus(self, wildcards: Wildcards) -> int:
-        return min(self.project.gpus, len(self.parser(wildcards)))
+        return self.project.gpus if self.parser(wildcards) else 0
 
     def treebank(self, part: str) -> Callable[[Wildcards], str]:
         return lambda _: str(self.project.locate(self.project.in_data("treebank", f"{part}.mrg"), "data"))
 
-    def tagger(self, wildcards: Wildcards) -> Files:
+    def tagger(self, wildcards: Wildcards) -> Input:
         if self._label("tagger", wildcards) == "parser":
-            return {}
+            return []
         own = self.project.in_data("nltk_data", "taggers", Path(paths.NLTK_TAGGER).name)
-        return {"tagger": str(own) if own.is_dir() else paths.NLTK_TAGGER}
+        return str(own) if own.is_dir() else paths.NLTK_TAGGER
 
-    def vector_inputs(self, wildcards: Wildcards) -> Files:
-        """Vectors are kept for the words of the captions, and of the exemplars where a method copies those."""
-        label, _, exemplars = wildcards.vectors.partition("-")
-        texts = [paths.CAPTIONS, paths.EXEMPLARS] if exemplars else [paths.CAPTIONS]
-        files: Files = {"texts": [text.format(dataset=wildcards.dataset) for text in texts]}
-        match label:
+    def vector_texts(self, wildcards: Wildcards) -> Input:
+        """Vectors are kept for the words of the captions, and with `-exemplars` after the label for theirs too."""
+        texts = [paths.CAPTIONS, paths.EXEMPLARS] if wildcards.vectors.endswith("-exemplars") else [paths.CAPTIONS]
+        return [text.format(dataset=wildcards.dataset) for text in texts]
+
+    def vector_source(self, wildcards: Wildcards) -> Input:
+        match self._label("vectors", wildcards).removesuffix("-exemplars"):
             case "hub":
-                return files | {"source": paths.WORD_TABLE}
+                return self.word_table(wildcards)
             case "glove":
-                return files | {"source": self._own_glove() or paths.GLOVE}
-        return files | {"source": str(self.project.locate(self.project.config.vectors, "vectors"))}
+                return self._own_glove() or paths.GLOVE
+        return str(self.project.locate(self.project.config.vectors, "vectors"))
 
-    def language_model(self, wildcards: Wildcards) -> Files:
-        """`fluency` is a folder, or else a model's name on the hub."""
-        name = self.project.config.fluency
-        if not name:
-            raise MimicapError(f"no language model is set. Add `--config fluency={SMALL_MODEL}`.")
-        hub = re.fullmatch(r"(?P<owner>\w[\w.-]*)/(?P<model>\w[\w.-]*)", name)
-        if hub and not Path(name).exists() and not self.project.in_data(name).exists():
-            return {"language_model": paths.LANGUAGE_MODEL.format(**hub.groupdict())}
-        return {"language_model": str(self.project.locate(name, "fluency"))}
+    def word_table(self, wildcards: Wildcards) -> Input:
+        return self.project.hub_model(WORD_TABLE, "vectors", paths.WORD_TABLE)
 
-    def language_model_name(self, wildcards: Wildcards) -> dict[str, str]:
-        return {"name": f"{wildcards.owner}/{wildcards.model}"}
+    def language_model(self, wildcards: Wildcards) -> Input:
+        if not (name := self.project.config.fluency):
+            raise MimicapError(f"no language model is set. Add `--config fluency={SMALL_LANGUAGE_MODEL}`.")
+        return self.project.hub_model(name, "fluency", paths.LANGUAGE_MODEL)
 
     def fluency_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         config = self.project.config_for(wildcards)
@@ -120,6 +117,9 @@ class TextPlan:
             "tagger": config.tagger,
             "vectors": vectors if vectors in ("glove", "hub") else "custom",
         }
+
+    def path(self, pattern: str, wildcards: Wildcards) -> str:
+        return pattern.format_map(self.labels(self.project.config_for(wildcards)) | dict(wildcards.items()))
 
     def _label(self, kind: str, wildcards: Wildcards) -> str:
         return wildcards.get(kind) or self.labels(self.project.config_for(wildcards))[kind]

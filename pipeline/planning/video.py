@@ -9,10 +9,9 @@ from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import segments
 from mimicap.pipeline.datasets.matching import match_videos
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Backbone, Imported
 from mimicap.pipeline.features.imports import imported_fingerprints
-from mimicap.pipeline.features.weights import weights_file
-from mimicap.pipeline.planning.project import DEMO, Files, Project, Wildcards
+from mimicap.pipeline.planning.project import DEMO, Input, Project, Wildcards
 from mimicap.pipeline.planning.text import TextPlan
 from mimicap.pipeline.video.scan import fingerprints, scan, shard_of
 
@@ -33,12 +32,17 @@ class VideoPlan:
         check_name("backbone", name, self.project.config.backbones)
         return self.project.config.backbones[name]
 
+    def imported(self, wildcards: Wildcards) -> Imported | None:
+        if wildcards.get("backbone") == paths.NO_FEATURES:  # the coverage of a method that reads the videos itself
+            return None
+        backbone = self.backbone(wildcards)
+        return backbone if isinstance(backbone, Imported) else None
+
     def source(self, wildcards: Wildcards) -> Path:
         """The folder of videos, or the published features that stand in for them."""
-        name, imported = wildcards.dataset, self.backbone(wildcards).path
-        if imported:
-            return self.project.locate(imported.replace("{dataset}", name), "the backbone's path")
-        return self.folder(name)
+        if imported := self.imported(wildcards):
+            return self.project.locate(imported.path.replace("{dataset}", wildcards.dataset), "the backbone's path")
+        return self.folder(wildcards.dataset)
 
     def folder(self, name: str) -> Path:
         if name == DEMO:
@@ -46,13 +50,21 @@ class VideoPlan:
         videos = self.project.dataset(name).videos or self.project.in_data(name, "videos")
         return self.project.locate(videos, f"datasets.{name}.videos")
 
-    def shard_inputs(self, wildcards: Wildcards) -> Files:
-        """No annotations, or a corrected caption would redo every shard."""
-        files: Files = {"folder": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
-        if weights := weights_file(self.backbone(wildcards)):
-            downloaded = weights.startswith(paths.DOWNLOADS)
-            files["weights"] = weights if downloaded else str(self.project.locate(weights, "the backbone's weights"))
-        return files
+    def drawn_videos(self, wildcards: Wildcards) -> Input:
+        """Only the demo's videos are a rule's output. Any others are watched by their fingerprints."""
+        return paths.DEMO_VIDEOS if wildcards.dataset == DEMO else []
+
+    def place_of_videos(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"folder": self.folder(wildcards.dataset)}
+
+    def video_fingerprints(self, wildcards: Wildcards) -> list[str]:
+        return self.fingerprints_of(wildcards.dataset, self.folder(wildcards.dataset))
+
+    def weights(self, wildcards: Wildcards) -> Input:
+        backbone = self.backbone(wildcards)
+        if isinstance(backbone, Imported) or not (file := backbone.weights_file()):
+            return []
+        return file if file.startswith(paths.DOWNLOADS) else str(self.project.locate(file, "the backbone's weights"))
 
     def shard_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         shards = self.project.dataset(wildcards.dataset).shards
@@ -77,7 +89,7 @@ class VideoPlan:
         return self.fingerprints(wildcards)[int(wildcards.shard)]
 
     def fingerprints(self, wildcards: Wildcards) -> list[str]:
-        return self.fingerprints_of(wildcards.dataset, self.source(wildcards), bool(self.backbone(wildcards).path))
+        return self.fingerprints_of(wildcards.dataset, self.source(wildcards), bool(self.imported(wildcards)))
 
     def fingerprints_of(self, dataset: str, source: Path, imported: bool = False) -> list[str]:
         shards = self.project.dataset(dataset).shards
@@ -90,21 +102,17 @@ class VideoPlan:
     def names(self, imported: bool) -> str:
         """A pattern for the backbones that are imported, or for the others."""
         backbones = self.project.config.backbones.items()
-        return "|".join(name for name, each in backbones if (each.kind == "imported") == imported) or "(?!)"
-
-    def coverage_inputs(self, wildcards: Wildcards) -> Files:
-        return {"source": paths.DEMO_VIDEOS} if wildcards.dataset == DEMO else {}
+        return "|".join(name for name, each in backbones if isinstance(each, Imported) == imported) or "(?!)"
 
     def coverage_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         tolerated = 1 if self.project.config.allow_missing else self.project.dataset(wildcards.dataset).max_missing
-        return {"imported": self.backbone(wildcards).kind == "imported", "max_missing": tolerated}
+        return {"imported": bool(self.imported(wildcards)), "max_missing": tolerated}
 
-    def pack_inputs(self, wildcards: Wildcards) -> Files:
-        names = wildcards.dataset, wildcards.pack.removesuffix(".mean")
-        return {
-            "features": self._shards(paths.FEATURES, *names),
-            "status": self._shards(paths.STATUS, *names),
-        }
+    def feature_shards(self, wildcards: Wildcards) -> Input:
+        return self.shards(paths.FEATURES, wildcards.dataset, store=wildcards.pack.removesuffix(".mean"))
+
+    def status_shards(self, wildcards: Wildcards) -> Input:
+        return self.shards(paths.STATUS, wildcards.dataset, store=wildcards.pack.removesuffix(".mean"))
 
     def pack_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         rows = {"": self.project.dataset(wildcards.dataset).frames, "local": LOCAL_MAPS_A_CLIP, "mean": None}
@@ -112,13 +120,13 @@ class VideoPlan:
 
     def download(self, wildcards: Wildcards) -> dict[str, Any]:
         for backbone in self.project.config.backbones.values():
-            if weights_file(backbone) == f"{paths.DOWNLOADS}/{wildcards.file}":
+            if not isinstance(backbone, Imported) and backbone.weights_file() == f"{paths.DOWNLOADS}/{wildcards.file}":
                 return {"backbone": backbone}
         raise MimicapError(f"{paths.DOWNLOADS}/{wildcards.file}: no backbone in the config has these weights.")
 
-    def _shards(self, pattern: str, dataset: str, store: str) -> list[str]:
+    def shards(self, pattern: str, dataset: str, **names: str) -> list[str]:
         shards = range(self.project.dataset(dataset).shards)
-        return [pattern.format(dataset=dataset, store=store, shard=f"{shard:03}") for shard in shards]
+        return [pattern.format(dataset=dataset, shard=f"{shard:03}", **names) for shard in shards]
 
     def _ranges(self, wildcards: Wildcards) -> Ranges:
         """Each video's clips, under the name of its file."""

@@ -20,7 +20,7 @@ DATASETS = {
     "activitynet": PaperDataset("ActivityNet Captions", 17505),
 }
 CITATIONS = {"smcg": "Yuan et al. 2020", "vct": "Hou et al. 2019"}
-_DIVERSITY_TABLE, _DIVERSITIES = "smcg-3", {"lsa", "self_cider"}
+_DIVERSITY_TABLE = "smcg-3"
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ def _read() -> list[PaperRow]:
 
 
 def _as_printed_in(table: str, row: PaperRow) -> PaperRow:
-    names = [name for name in row.figures if (name in _DIVERSITIES) == (table == _DIVERSITY_TABLE)]
+    names = [name for name in row.figures if METRICS[name].of_whole_clip == (table == _DIVERSITY_TABLE)]
     return replace(row, figures={name: row.figures[name] for name in names})
 
 

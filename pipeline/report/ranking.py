@@ -7,12 +7,12 @@ import numpy as np
 import pyarrow as pa
 
 from mimicap.pipeline.evaluation.estimates import Difference, Runs
+from mimicap.pipeline.metrics.catalogue import METRICS
 from mimicap.pipeline.report.formats import as_csv
 from mimicap.pipeline.report.results import Result
 
 TOPS = (1, 5)
 COLUMNS = ("method", "features", "top", "metric", "of_top", "of_all", *Difference._fields)
-OF_A_WHOLE_CLIP = ("lsa", "self_cider")
 
 
 def ranking_csv(results: Sequence[Result]) -> str:
@@ -38,5 +38,5 @@ def _rows(ours: Result, top: int) -> list[dict[str, Any]]:
         {"method": ours.method, "features": ours.features, "top": top, "metric": metric, **test._asdict()}
         | {"of_top": estimates[metric].value, "of_all": ours.estimates[metric].value}
         for metric, test in best.minus(ours.runs).items()
-        if metric not in OF_A_WHOLE_CLIP
+        if not METRICS[metric].of_whole_clip
     ]

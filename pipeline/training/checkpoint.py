@@ -10,15 +10,12 @@ from safetensors.torch import load_file, save
 from torch import Tensor
 
 from mimicap.model.captioner import Captioner
-from mimicap.model.scaffold.filler import Scaffold
-from mimicap.model.smcg.generator import Smcg
-from mimicap.model.vct.translator import Vct
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.core.tables import check_version
-from mimicap.pipeline.text.tagset import GROUP_OF_TAG
-from mimicap.pipeline.training.settings import FeatureConfig, Network
+from mimicap.pipeline.training.networks import Network
+from mimicap.pipeline.training.settings import FeatureConfig
 
 VERSION = 1
 DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
@@ -33,13 +30,12 @@ class ModelConfig(Settings):
     words: list[str]
     syntax_tokens: list[str]
 
+    @property
+    def widths(self) -> dict[str, int]:
+        return {kind: recipe["shape"][-1] for kind, recipe in self.recipes.items()}
+
     def build(self) -> Captioner:
-        widths = {kind: recipe["shape"][-1] for kind, recipe in self.recipes.items()}
-        if self.network.family == "smcg":
-            return Smcg(self.network.model, widths, len(self.words), len(self.syntax_tokens))
-        if self.network.family == "scaffold":
-            return Scaffold(self.network.model, widths, len(self.words), len(self.syntax_tokens))
-        return Vct(self.network.model, widths, len(self.words), GROUP_OF_TAG, self.viewing.motion_lstm)
+        return self.network.build(self)
 
     def check_recipes(self, recipes: Mapping[str, Mapping[str, Any]], folder: Path) -> None:
         """Features of the right width from other weights would give fluent, wrong captions."""

@@ -26,14 +26,9 @@ class Caption(NamedTuple):
     tags: Sequence[str] = ()
 
 
-def read_trees(parses: Path) -> dict[str, str]:
-    columns = tables.PARSES.read(parses, ["text", "tree"]).to_pydict()
-    return {text: tree for text, tree in zip(columns["text"], columns["tree"], strict=True) if tree}
-
-
 def read_captions(captions: Path, clip_ids: Sequence[str], parses: Path | None, tokens: Path | None) -> list[Caption]:
     """Those clips' captions, less any that has no words, or lacks a tree or tags that were asked for."""
-    trees = read_trees(parses) if parses else {}
+    trees = tables.read_trees(parses) if parses else {}
     tags = _read_tags(tokens) if tokens else {}
     wanted = set(clip_ids)
     columns = tables.CAPTIONS.read(captions, ["clip_id", "text"]).to_pydict()

@@ -1,10 +1,9 @@
-"""What a method is made of: a network, how it is trained, and which features it reads."""
+"""Which features a network reads, and how it is trained."""
 
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import Field, PositiveFloat, PositiveInt
+from pydantic import PositiveFloat, PositiveInt
 
-from mimicap.model.options import ScaffoldOptions, SmcgOptions, VctOptions
 from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.features.backbones import Backbone
 
@@ -39,62 +38,3 @@ class Training(Settings):
     max_gradient_norm: PositiveFloat = 25.0
     min_word_count: PositiveInt = 2
     validation_exemplars: PositiveInt = 4
-
-
-class SmcgNetwork(Settings):
-    family: Literal["smcg"]
-    model: SmcgOptions = SmcgOptions()
-
-    @property
-    def syntax(self) -> Literal["tree", "tags"] | None:
-        """What the network reads of an exemplar."""
-        return None if self.model.control == "none" else self.model.syntax
-
-    @property
-    def learns_tags(self) -> bool:
-        return False
-
-    def packs(self, features: FeatureSet) -> dict[str, str]:
-        """The pack behind each kind of video feature that the network reads."""
-        return {"frames": features.frames}
-
-
-class VctNetwork(Settings):
-    family: Literal["vct"]
-    model: VctOptions = VctOptions()
-
-    @property
-    def syntax(self) -> None:
-        return None
-
-    @property
-    def learns_tags(self) -> bool:
-        return self.model.tagging
-
-    def packs(self, features: FeatureSet) -> dict[str, str]:
-        packs = {"frames": features.frames}
-        if features.local == "maps":
-            packs["local"] = f"{features.frames}.local"
-        if features.motion_backbone and self.model.words_from != "convcap":
-            packs["motion"] = f"{features.motion_backbone}.mean"
-        return packs
-
-
-class ScaffoldNetwork(Settings):
-    family: Literal["scaffold"]
-    model: ScaffoldOptions = ScaffoldOptions()
-
-    @property
-    def syntax(self) -> Literal["slots"]:
-        return "slots"
-
-    @property
-    def learns_tags(self) -> bool:
-        return False
-
-    def packs(self, features: FeatureSet) -> dict[str, str]:
-        return {"frames": features.frames}
-
-
-FamilyName = Literal["smcg", "vct", "scaffold"]
-Network = Annotated[SmcgNetwork | VctNetwork | ScaffoldNetwork, Field(discriminator="family")]

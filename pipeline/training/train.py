@@ -17,9 +17,10 @@ from mimicap.pipeline.training.checkpoint import ModelConfig, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions
 from mimicap.pipeline.training.grammar import WithBlank, sentences_of
 from mimicap.pipeline.training.loop import fit
+from mimicap.pipeline.training.networks import Network
 from mimicap.pipeline.training.prompts import SYNTAX_READERS
 from mimicap.pipeline.training.resume import ResumeFile
-from mimicap.pipeline.training.settings import FeatureConfig, Network, Training
+from mimicap.pipeline.training.settings import FeatureConfig, Training
 from mimicap.pipeline.training.validation import Validation
 from mimicap.pipeline.training.vocabulary import SPECIAL, commonest
 

@@ -32,14 +32,13 @@ class Validation:
         drawn = [random.choice(np.flatnonzero(clip_of_caption != clip)) for clip in self.clips]
         self.lengths = [len(captions[at].text.split()) for at in drawn]
         self.prompts = Prompts(config, packs, names[self.clips].tolist(), [captions[at].tree for at in drawn])
-        self.examples = Examples(config, packs, captions) if config.network.family == "scaffold" else None
+        self.examples = Examples(config, packs, captions) if config.network.chosen_on_likelihood else None
 
     def __call__(self, model: Captioner) -> dict[str, float]:
         """`val_cider`, and `val_score`, on which the checkpoint is chosen.
 
         A model that ignores its exemplar says the safest thing, and so has the higher CIDEr. For one that should
         follow it, CIDEr is therefore scaled by the share of captions that have their exemplar's length.
-        `scaffold` cannot ignore it, and its CIDEr is mostly a matter of steering, so it is chosen on likelihood.
         """
         captions = [result["caption"] for result in describe(model, self.config, self.prompts, beam=1)]
         cider = corpus_cider(captions, self.clips, self.references)

@@ -6,6 +6,7 @@ from mimicap.pipeline.core import tables
 from mimicap.pipeline.evaluation.estimates import Runs
 from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.evaluation.stage import score_run
+from mimicap.pipeline.text.normalise import normalise
 
 REFERENCES = {"a": ["A dog runs.", "The dog's running"], "b": ["A cat sits."], "no-video": ["A bird."]}
 TREES = {
@@ -25,8 +26,12 @@ def run(tmp_path, monkeypatch):
     clips = [{"clip_id": clip, "split": "test"} for clip in REFERENCES] + [{"clip_id": "t", "split": "train"}]
     tables.CLIPS.write(path["clips"], clips)
     captions = [(clip, text) for clip, texts in (REFERENCES | {"t": ["a dog"]}).items() for text in texts]
-    tables.CAPTIONS.write(path["captions"], [{"clip_id": clip, "caption": text} for clip, text in captions])
+    tables.CAPTIONS.write(
+        path["captions"], [{"clip_id": clip, "caption": text, "text": normalise(text)} for clip, text in captions]
+    )
     tables.VECTORS.write(path["vectors"], {"word": ["dog", "cat"], "vector": [[1, 0], [0, 1]]}, {"source": "v"})
+    path["vector_source"] = tmp_path / "v.txt"
+    path["vector_source"].write_text("dog 1 0\ncat 0 1\n")
     parses, tokens = tmp_path / "parses", tmp_path / "tokens"
     tables.PARSES.write(parses, [{"text": text, "tree": tree} for text, tree in TREES.items()], {"parser": "p"})
     words = [
@@ -41,7 +46,8 @@ def run(tmp_path, monkeypatch):
         records = [dict(zip(keys, (number, *row), strict=True)) for number, row in enumerate(rows)]
         about = {"method": "m", "features": "f", "seed": 1, "preset": "cpu", "split": "test"}
         tables.PREDICTIONS.write(path["predictions"], records, about)
-        score_run(**path, exemplar_parses=parses, prediction_parses=parses, prediction_tokens=tokens)
+        forms = parses if any(row[1] for row in rows) else None
+        score_run(**path, exemplar_parses=forms, prediction_parses=parses, prediction_tokens=tokens)
         return SCORES.read(path["scores"]), SCORES.about(path["scores"])
 
     return run

@@ -18,7 +18,7 @@ CONFIG = load_config(
 )
 WIDTHS = {"frames": 10, "motion": 7, "local": 6}
 WORDS, SYNTAX_TOKENS = 16, 12
-TRAINED = [(name, "irv2-c3d") for name in CONFIG.method_settings if name != "exemplar"]
+TRAINED = [(name, "irv2-c3d") for name in CONFIG.method_settings if CONFIG.method(name).trains]
 # VCT is wired differently with no motion features, and with no local maps.
 VARIANTS = [*TRAINED, ("vct", "resnet152"), ("vct", "c3d")]
 

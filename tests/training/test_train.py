@@ -144,8 +144,9 @@ def test_a_checkpoint_refuses_features_of_another_recipe(unbroken, write_pack, t
     pack = write_pack(
         tmp_path, clips, {"a": ([0], np.ones((1, 4)))}, recipe={"shape": [4], "time": "seconds", "weights": "xyz"}
     )
+    method = {"family": "smcg", "features": "any", "beam": 1}
     with pytest.raises(MimicapError, match=r"another recipe \(weights was abc and is xyz\)"):
-        predict(pack, tmp_path / "out.parquet", ABOUT, beam=1, model=unbroken / "model")
+        predict(method, ABOUT, tmp_path / "clips.parquet", tmp_path / "out.parquet", pack, model=unbroken / "model")
 
 
 def test_a_newer_or_broken_checkpoint_is_refused(unbroken, tmp_path):

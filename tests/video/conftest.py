@@ -10,7 +10,7 @@ import pytest
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.features import shards
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Timm
 from mimicap.pipeline.video.decoders import Decoders
 from mimicap.pipeline.video.sampling import AtRate, Crop
 from mimicap.pipeline.video.scan import VideoFile
@@ -96,7 +96,7 @@ def decode():
 
 @pytest.fixture(scope="session")
 def tiny():
-    return Backbone(name="test_resnet", weights="random", size=32)
+    return Timm(name="test_resnet", weights="random", size=32)
 
 
 @pytest.fixture(scope="session")

@@ -6,15 +6,15 @@ import pytest
 import safetensors.torch
 import timm
 import torch
+from pydantic import TypeAdapter
 from torch import nn
 from torch.nn import functional as F
 
 from mimicap import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Backbone, C3d, Timm, fetch
 from mimicap.pipeline.features.extractor import Extractor
 from mimicap.pipeline.features.folding import fold_batch_norm
 from mimicap.pipeline.features.shards import extract_local
-from mimicap.pipeline.features.weights import fetch
 from mimicap.pipeline.video.sampling import Crop, Seeded, Windows
 
 pytestmark = pytest.mark.filterwarnings("error::RuntimeWarning")
@@ -46,7 +46,7 @@ def generated(name, size):
 
 @torch.no_grad()
 def test_real_resnet18_vectors_equal_timm_s(scenery, decode, extracted, tmp_path):
-    backbone, weights = Backbone(name="resnet18.a1_in1k", precision="float32"), tmp_path / "weights"
+    backbone, weights = Timm(name="resnet18.a1_in1k", precision="float32"), tmp_path / "weights"
     try:
         fetch(backbone, weights)
     except MimicapError as error:
@@ -62,7 +62,7 @@ def test_real_resnet18_vectors_equal_timm_s(scenery, decode, extracted, tmp_path
     with av.open(str(path)) as container:
         theirs = model(torch.stack([transform(frame.to_image()) for frame in container.decode(video=0)]))
     assert F.cosine_similarity(torch.from_numpy(ours), theirs).min() > 0.99
-    by_default = extracted(path.parent, Backbone(name=backbone.name), weights=weights).vectors
+    by_default = extracted(path.parent, Timm(name=backbone.name), weights=weights).vectors
     assert F.cosine_similarity(torch.from_numpy(by_default), torch.from_numpy(ours)).min() > 0.995
 
 
@@ -85,7 +85,7 @@ def test_frames_and_local_maps_from_a_served_checkpoint(
 ):
     model, (folder, address), weights = generated(name, crop.size), served, tmp_path / "weights"
     safetensors.torch.save_file(model.state_dict(), folder / "model.safetensors")
-    backbone = Backbone(name=name, weights=f"{address}/model.safetensors", local_layer=layer, precision="float32")
+    backbone = Timm(name=name, weights=f"{address}/model.safetensors", local_layer=layer, precision="float32")
     fetch(backbone, weights)
     path = scenery(tmp_path / "videos" / "a.mp4", frames=1)
     maps = []
@@ -111,14 +111,14 @@ def test_frames_and_local_maps_from_a_served_checkpoint(
     ],
 )
 def test_default_shapes(name, size, width, positions):
-    backbone = Backbone(name=name, weights="random", size=size)
+    backbone = Timm(name=name, weights="random", size=size)
     assert Extractor(backbone).recipe["shape"] == [width]
     assert Extractor(backbone, local=Seeded(0)).recipe["shape"] == [positions, width]
 
 
 def test_a_vit_s_weights_load_at_another_size(tmp_path):
     safetensors.torch.save_file(timm.create_model("test_vit").state_dict(), tmp_path / "vit")
-    backbone = Backbone(name="test_vit", weights="vit", size=48)
+    backbone = Timm(name="test_vit", weights="vit", size=48)
     assert Extractor(backbone, tmp_path / "vit", local=Seeded(0)).recipe["shape"] == [9, 64]
 
 
@@ -141,7 +141,7 @@ def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, k
         state[f"{key(layer)}.weight"] = torch.randn(width, channels, 3, 3, 3) / (channels * 27) ** 0.5
         state[f"{key(layer)}.bias"], channels = torch.randn(width), width
     torch.save(state, served[0] / "c3d.pth")
-    backbone = Backbone(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pool, precision="float32")
+    backbone = C3d(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pool, precision="float32")
     fetch(backbone, tmp_path / "weights")
     path = scenery(tmp_path / "videos" / "a.mp4", frames=frames)
     found = extracted(path.parent, backbone, weights=tmp_path / "weights")
@@ -190,4 +190,4 @@ def test_a_convolution_that_also_feeds_a_shortcut_is_not_folded():
 )
 def test_a_backbone_that_cannot_work_says_why(settings, message):
     with pytest.raises(MimicapError, match=message):
-        Extractor(Backbone(weights="random", **settings), local=Seeded(0))
+        Extractor(TypeAdapter(Backbone).validate_python({"weights": "random", **settings}), local=Seeded(0))

@@ -6,17 +6,17 @@ import torch
 
 from mimicap import MimicapError
 from mimicap.pipeline.core.devices import has_bfloat16
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import C3d, Timm
 from mimicap.pipeline.features.extractor import Extractor
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import scan
 
-RESNET = Backbone(name="resnet18", weights="random", size=64)
+RESNET = Timm(name="resnet18", weights="random", size=64)
 KINDS = {
     "frames": (RESNET, None),
     "local": (RESNET, Seeded(0)),
-    "vit": (Backbone(name="test_vit", weights="random", size=32), None),
-    "c3d": (Backbone(kind="c3d", weights="random"), None),
+    "vit": (Timm(name="test_vit", weights="random", size=32), None),
+    "c3d": (C3d(kind="c3d", weights="random"), None),
 }
 
 
@@ -104,7 +104,7 @@ def test_a_card_gets_pinned_batches_and_computes_in_bfloat16(videos):
 
 @pytest.mark.cuda
 def test_a_card_that_is_really_full_halves_the_batch(videos):
-    backbone = Backbone(name="resnet18", weights="random")
+    backbone = Timm(name="resnet18", weights="random")
     expected, cramped = (
         vectors_of(Extractor(backbone, device="cuda"), videos),
         Extractor(backbone, device="cuda"),

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 
 from mimicap import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Imported
 from mimicap.pipeline.features.imports import import_shard, imported_fingerprints, imported_ids
 from mimicap.pipeline.video.scan import shard_of
 
@@ -14,7 +14,7 @@ ROWS = np.arange(24, dtype=np.float32).reshape(4, 6)
 def imported(stored, tmp_path):
     def run(source, shard=0, shards=1, rate=None):
         outputs = tmp_path / "features.parquet", tmp_path / "status.parquet"
-        import_shard(source, shard, shards, Backbone(kind="imported", path=str(source), rate=rate), *outputs)
+        import_shard(source, shard, shards, Imported(kind="imported", path=str(source), rate=rate), *outputs)
         return stored(*outputs)
 
     return run

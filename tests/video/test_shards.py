@@ -14,7 +14,7 @@ import torch
 from mimicap import MimicapError
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.features import store
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Timm
 from mimicap.pipeline.features.extractor import Extractor
 from mimicap.pipeline.features.shards import extract, extract_local
 from mimicap.pipeline.video.scan import VideoFile, scan, shard_of
@@ -61,8 +61,8 @@ def test_shards_split_the_videos_and_share_a_recipe(folder, tiny, stored, tmp_pa
 
 def test_an_empty_shard_does_not_import_torch(stored, tmp_path):
     code = (
-        "import sys; from pathlib import Path; from mimicap.pipeline.video import settings, shards\n"
-        "shards.extract('.', 0, 1, settings.Backbone(name='resnet18'), Path('f'), Path('s'))\n"
+        "import sys; from pathlib import Path; from mimicap.pipeline.features import backbones, shards\n"
+        "shards.extract('.', 0, 1, backbones.Timm(name='resnet18'), Path('f'), Path('s'))\n"
         "assert 'torch' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", code], check=True, cwd=tmp_path)
@@ -72,7 +72,7 @@ def test_an_empty_shard_does_not_import_torch(stored, tmp_path):
 
 @pytest.mark.parametrize("name", ["test_resnet", "test_vit"])
 def test_a_vector_depends_on_neither_its_neighbours_nor_the_decoders(folder, name):
-    backbone = Backbone(name=name, weights="random", size=32)
+    backbone = Timm(name=name, weights="random", size=32)
     with Extractor(backbone, decoders=3) as many, Extractor(backbone) as one:
         for video, together in zip(scan(folder), many.extract(scan(folder)), strict=True):
             (alone,) = one.extract([video])
@@ -147,5 +147,5 @@ def test_float16_overflow_stops_the_job(folder, extracted, tmp_path):
     state["bn1.weight"] *= 1e9
     torch.save(state, tmp_path / "w.pth")
     with pytest.raises(MimicapError, match=r"a\.mp4: .* not finite in float16"):
-        extracted(folder, Backbone(name="test_resnet", weights="w.pth", size=32), weights=tmp_path / "w.pth")
+        extracted(folder, Timm(name="test_resnet", weights="w.pth", size=32), weights=tmp_path / "w.pth")
     assert not (tmp_path / "out" / "features.parquet").exists()

@@ -4,19 +4,18 @@ import os
 import pytest
 import timm
 import torch
-from pydantic import ValidationError
+from pydantic import TypeAdapter, ValidationError
 
 from mimicap import MimicapError
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Backbone, C3d, Timm, fetch
 from mimicap.pipeline.features.extractor import Extractor
-from mimicap.pipeline.features.weights import ensure_weights, fetch, weights_file
 
 
 @pytest.mark.parametrize(
     ("settings", "message"),
     [
-        ({}, "needs a `name`"),
-        ({"kind": "imported"}, "need a `path`"),
+        ({}, "name\n  Field required"),
+        ({"kind": "imported"}, "path\n  Field required"),
         ({"kind": "c3d", "fps": 5}, "`fps` has no effect"),
         ({"name": "resnet18", "rate": 2}, "`rate` has no effect"),
         ({"name": "hf-hub:timm/resnet18"}, "should match pattern"),
@@ -25,27 +24,26 @@ from mimicap.pipeline.features.weights import ensure_weights, fetch, weights_fil
 )
 def test_settings_that_cannot_be_meant_are_refused(settings, message):
     with pytest.raises(ValidationError, match=message):
-        Backbone(**settings)
+        TypeAdapter(Backbone).validate_python(settings)
 
 
 def test_each_source_of_weights_has_its_own_place():
     sources = ["hub", "https://example.org/a/w.pth", "https://example.org/b/w.pth"]
-    backbones = [Backbone(kind="c3d"), *(Backbone(name="resnet18", weights=source) for source in sources)]
-    places = {weights_file(backbone) for backbone in backbones}
+    backbones = [C3d(kind="c3d"), *(Timm(name="resnet18", weights=source) for source in sources)]
+    places = {backbone.weights_file() for backbone in backbones}
     assert len(places) == 4
     assert all(place.startswith("resources/downloads/") for place in places)
-    assert weights_file(Backbone(name="resnet18", weights="mine/w.pth")) == "mine/w.pth"
-    assert weights_file(Backbone(name="resnet18", weights="random")) is None
-    assert weights_file(Backbone(kind="imported", path="x.h5")) is None
+    assert Timm(name="resnet18", weights="mine/w.pth").weights_file() == "mine/w.pth"
+    assert Timm(name="resnet18", weights="random").weights_file() is None
 
 
 def test_a_command_fetches_weights_once(served, tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
     (served[0] / "w.pth").write_bytes(b"weights")
-    backbone = Backbone(name="resnet18", weights=f"{served[1]}/w.pth")
-    first = ensure_weights(backbone)
+    backbone = Timm(name="resnet18", weights=f"{served[1]}/w.pth")
+    first = backbone.ensure_weights()
     (served[0] / "w.pth").unlink()
-    assert ensure_weights(backbone) == first
+    assert backbone.ensure_weights() == first
     assert first.is_relative_to(tmp_path / "cache")
     assert first.read_bytes() == b"weights"
 
@@ -54,7 +52,7 @@ def test_a_command_fetches_weights_once(served, tmp_path, monkeypatch):
 def test_a_failed_download_says_where_to_get_the_file_and_put_it(served, tmp_path, name, cause):
     (served[0] / "w.pth").write_bytes(b"weights")
     with pytest.raises(MimicapError, match=f"{cause}.*Get {served[1]}/{name} .* save it as .*here.pth"):
-        fetch(Backbone(kind="c3d", weights=f"{served[1]}/{name}", sha256="0" * 8), tmp_path / "here.pth")
+        fetch(C3d(kind="c3d", weights=f"{served[1]}/{name}", sha256="0" * 8), tmp_path / "here.pth")
     assert not (tmp_path / "here.pth").exists()
 
 
@@ -62,11 +60,11 @@ def test_the_recipe_has_the_checksum_and_no_path(tmp_path):
     path = tmp_path / "w.pth"
     state = timm.create_model("test_resnet", num_classes=7).state_dict()
     torch.save({"state_dict": {f"module.{key}": value for key, value in state.items()}}, path)
-    recipe = Extractor(Backbone(name="test_resnet", weights=str(path)), path).recipe
+    recipe = Extractor(Timm(name="test_resnet", weights=str(path)), path).recipe
     assert recipe["weights"] == hashlib.sha256(path.read_bytes()).hexdigest()
     assert tmp_path.name not in str(recipe)
     with pytest.raises(MimicapError, match="should start with 00000000"):
-        Extractor(Backbone(name="test_resnet", weights=str(path), sha256="0" * 8), path)
+        Extractor(Timm(name="test_resnet", weights=str(path), sha256="0" * 8), path)
 
 
 @pytest.mark.parametrize(
@@ -82,7 +80,7 @@ def test_another_model_s_weights_are_refused(tmp_path, change, message):
     change(state)
     torch.save(state, tmp_path / "w.pth")
     with pytest.raises(MimicapError, match=message):
-        Extractor(Backbone(name="test_resnet", weights="w.pth"), tmp_path / "w.pth")
+        Extractor(Timm(name="test_resnet", weights="w.pth"), tmp_path / "w.pth")
 
 
 def test_a_pickle_s_code_is_not_run(tmp_path):
@@ -92,10 +90,10 @@ def test_a_pickle_s_code_is_not_run(tmp_path):
 
     torch.save({"conv1.weight": MakesFolder()}, tmp_path / "w.pth")
     with pytest.raises(MimicapError, match="not a checkpoint of plain tensors"):
-        Extractor(Backbone(kind="c3d", weights="w.pth"), tmp_path / "w.pth")
+        Extractor(C3d(kind="c3d", weights="w.pth"), tmp_path / "w.pth")
     assert not (tmp_path / "ran").exists()
 
 
 def test_missing_weights_never_become_random_ones():
     with pytest.raises(MimicapError, match=r"resnet18\.safetensors: the backbone's weights are not there"):
-        Extractor(Backbone(name="resnet18"))
+        Extractor(Timm(name="resnet18"))

@@ -42,9 +42,16 @@ class Folder:
     def __truediv__(self, name):
         return self.path / name
 
-    def configure(self, **keys):
+    @property
+    def settings(self):
         file = self / "mimicap.yaml"
-        file.write_text(yaml.safe_dump((yaml.safe_load(file.read_text()) if file.exists() else {}) | keys))
+        return yaml.safe_load(file.read_text()) if file.exists() else {}
+
+    def configure(self, **keys):
+        (self / "mimicap.yaml").write_text(yaml.safe_dump(self.settings | keys))
+
+    def copy(self, path):
+        return Folder(shutil.copytree(self.path, path, symlinks=True))
 
     def add_tiny_inputs(self):
         demo.write_corpus(Demo(), self / "sentences.txt")
@@ -89,9 +96,14 @@ class Folder:
             [sys.executable, "-m", "mimicap", *arguments], cwd=self.path, capture_output=True, text=True
         )
 
-    def planned(self, *arguments):
+    def python(self, script, **variables):
+        command = [sys.executable, "-c", script]
+        return subprocess.check_output(command, cwd=self.path, env=os.environ | variables, text=True)
+
+    def planned(self, *arguments, **variables):
         """How many jobs of each rule Snakemake's dry run lists."""
-        return Counter(re.findall(r"^(?:local)?rule (\w+):", self.run("--dry-run", *arguments), re.MULTILINE))
+        output = self.run("--dry-run", *arguments, **variables)
+        return Counter(re.findall(r"^(?:local)?rule (\w+):", output, re.MULTILINE))
 
     def table(self, name):
         with (self / f"results/tables/{name}.csv").open(newline="") as stream:
@@ -131,6 +143,6 @@ def finished_toy(new_folder):
 @pytest.fixture
 def toy(finished_toy, tmp_path):
     """The finished project, moved elsewhere, for a test to change."""
-    moved = Folder(shutil.copytree(finished_toy.path, tmp_path / "moved", symlinks=True))
+    moved = finished_toy.copy(tmp_path / "moved")
     moved.plan = functools.partial(moved.planned, "results/tables/toy.csv")
     return moved

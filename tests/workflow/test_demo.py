@@ -21,7 +21,7 @@ def demo(new_folder):
 
 def share_right(demo, method):
     """Of the captions for unseen clips, those that name the clip's colour and shape and no other."""
-    path = demo / f"results/demo/demo/{CONFIG.smcg.features}/{method}/seed0/test/predictions.parquet"
+    path = demo / f"results/demo/demo/{CONFIG.method(method).features}/{method}/seed0/test/predictions.parquet"
     rows = tables.PREDICTIONS.read(path).to_pylist()
     scenes = [SCENES[row["clip_id"]] for row in rows]
     right = [NAMES & set(row["caption"].split()) == {s.colour, s.shape} for row, s in zip(rows, scenes, strict=True)]

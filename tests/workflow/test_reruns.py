@@ -70,7 +70,7 @@ def test_a_corrected_caption_redoes_no_features(toy):
 def test_a_raised_version_reruns_that_stage_and_what_follows(toy, tmp_path):
     package = shutil.copytree(Path(mimicap.__file__).parent, tmp_path / "next")
     rules = package / "workflow/rules/scores.smk"
-    rules.write_text(rules.read_text().replace('"evaluation.stage.score_run", ', '"evaluation.stage.score_run", 1 + '))
+    rules.write_text(rules.read_text().replace('.score_run", version=', '.score_run", version=1 + '))
     assert toy.plan("--snakefile", package / "Snakefile") == {"score": 2, "table": 1}
 
 

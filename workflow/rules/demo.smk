@@ -8,7 +8,7 @@ rule demo_videos:
         "results/logs/demo/videos.log",
     localrule: True
     params:
-        **stage("datasets.demo.draw_videos", 1, {"demo": project.config.demo}),
+        **stage("datasets.demo.draw_videos", version=1, settings={"demo": project.config.demo}),
     shell:
         CALL
 
@@ -20,7 +20,7 @@ rule demo_annotations:
         "results/logs/demo/input_captions.log",
     localrule: True
     params:
-        **stage("datasets.demo.write_annotations", 1, {"demo": project.config.demo}),
+        **stage("datasets.demo.write_annotations", version=1, settings={"demo": project.config.demo}),
     shell:
         CALL
 
@@ -32,6 +32,6 @@ rule demo_corpus:
         "results/logs/demo/input_exemplars.log",
     localrule: True
     params:
-        **stage("datasets.demo.write_corpus", 1, {"demo": project.config.demo}),
+        **stage("datasets.demo.write_corpus", version=1, settings={"demo": project.config.demo}),
     shell:
         CALL

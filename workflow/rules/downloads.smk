@@ -10,7 +10,7 @@ rule fetch_backbone:
         file=r"(timm|[0-9a-f]{8})/[^/]+",
     localrule: True
     params:
-        **stage("features.weights.fetch", 1, unwatched=video.download),
+        **stage("features.backbones.fetch", version=1, unwatched=video.download),
     shell:
         CALL
 
@@ -22,7 +22,7 @@ rule fetch_stanza:
         "results/logs/downloads/stanza.log",
     localrule: True
     params:
-        **stage("text.parser.folder.fetch_stanza", 1),
+        **stage("text.parser.folder.fetch_stanza", version=1),
     shell:
         CALL
 
@@ -34,42 +34,46 @@ rule fetch_nltk_tagger:
         "results/logs/downloads/nltk.log",
     localrule: True
     params:
-        **stage("text.nltk_tagger.fetch", 1),
+        **stage("text.nltk_tagger.fetch", version=1),
     shell:
         CALL
 
 
-rule fetch_glove:
+rule fetch_hub_model:
     output:
-        file=paths.GLOVE,
+        target=directory(paths.HUB_MODEL),
+    log:
+        "results/logs/downloads/hub/{owner}--{model}.log",
+    wildcard_constraints:
+        owner="[^/]+",
+        model="[^/]+",
+    localrule: True
+    params:
+        **stage("core.hub.fetch", version=1, unwatched=project.hub_name),
+    shell:
+        CALL
+
+
+use rule fetch_hub_model as fetch_glove with:
+    output:
+        target=paths.GLOVE,
     log:
         "results/logs/downloads/glove.log",
-    localrule: True
     params:
-        **stage("text.vector_downloads.fetch_glove", 1),
-    shell:
-        CALL
+        **stage("core.hub.fetch", version=1, unwatched=GLOVE),
 
 
-rule fetch_word_table:
+use rule fetch_hub_model as fetch_word_table with:
     output:
-        folder=directory(paths.WORD_TABLE),
+        target=directory(paths.WORD_TABLE),
     log:
         "results/logs/downloads/word_table.log",
-    localrule: True
     params:
-        **stage("text.vector_downloads.fetch_word_table", 1),
-    shell:
-        CALL
+        **stage("core.hub.fetch", version=1, unwatched={"name": WORD_TABLE}),
 
 
-rule fetch_language_model:
+use rule fetch_hub_model as fetch_language_model with:
     output:
-        folder=directory(paths.LANGUAGE_MODEL),
+        target=directory(paths.LANGUAGE_MODEL),
     log:
         "results/logs/downloads/{owner}--{model}.log",
-    localrule: True
-    params:
-        **stage("text.language_model.fetch", 1, unwatched=text.language_model_name),
-    shell:
-        CALL

@@ -3,7 +3,7 @@
 
 rule check_coverage:
     input:
-        unpack(plainly(video.coverage_inputs)),
+        source=video.drawn_videos,
         clips=paths.CLIPS,
     output:
         coverage=paths.COVERAGE,
@@ -13,46 +13,69 @@ rule check_coverage:
     localrule: True
     params:
         **stage(
-            "datasets.matching.check_coverage", 1, video.coverage_settings, video.place_of_source, video.fingerprints
+            "features.coverage.check_coverage",
+            version=1,
+            settings=video.coverage_settings,
+            unwatched=video.place_of_source,
+            fingerprint=video.fingerprints,
         ),
     shell:
         CALL
 
 
 rule extract:
+    """It reads no annotations, or a corrected caption would redo every shard."""
     input:
-        unpack(plainly(video.shard_inputs)),
+        folder=video.drawn_videos,
+        weights=video.weights,
     output:
         features=paths.FEATURES,
         status=paths.STATUS,
     log:
         "results/logs/{dataset}/extract/{store}/{shard}.log",
+    benchmark:
+        "results/logs/{dataset}/extract/{store}/{shard}.tsv"
     wildcard_constraints:
         store=video.names(imported=False),
-    threads: plainly(project.threads)
+    threads: project.threads
     resources:
         gpu=GPU,
     params:
-        **stage("features.shards.extract", 1, video.shard_settings, video.folder_and_device, video.fingerprint),
+        **stage(
+            "features.shards.extract",
+            version=1,
+            settings=video.shard_settings,
+            unwatched=video.folder_and_device,
+            fingerprint=video.fingerprint,
+        ),
     shell:
         CALL
 
 
 rule extract_local:
     input:
-        unpack(plainly(video.shard_inputs)),
+        folder=video.drawn_videos,
+        weights=video.weights,
     output:
         features=paths.FEATURES,
         status=paths.STATUS,
     log:
         "results/logs/{dataset}/extract/{store}/{shard}.log",
+    benchmark:
+        "results/logs/{dataset}/extract/{store}/{shard}.tsv"
     wildcard_constraints:
         store=rf"{NAME}\.local",
-    threads: plainly(project.threads)
+    threads: project.threads
     resources:
         gpu=GPU,
     params:
-        **stage("features.shards.extract_local", 1, video.local_settings, video.folder_and_device, video.fingerprint),
+        **stage(
+            "features.shards.extract_local",
+            version=1,
+            settings=video.local_settings,
+            unwatched=video.folder_and_device,
+            fingerprint=video.fingerprint,
+        ),
     shell:
         CALL
 
@@ -66,22 +89,31 @@ rule import_features:
     wildcard_constraints:
         store=video.names(imported=True),
     params:
-        **stage("features.imports.import_shard", 1, video.shard_settings, video.place_of_source, video.fingerprint),
+        **stage(
+            "features.imports.import_shard",
+            version=1,
+            settings=video.shard_settings,
+            unwatched=video.place_of_source,
+            fingerprint=video.fingerprint,
+        ),
     shell:
         CALL
 
 
 rule pack:
     input:
-        unpack(plainly(video.pack_inputs)),
+        features=video.feature_shards,
+        status=video.status_shards,
         clips=paths.CLIPS,
     output:
         pack=directory(paths.PACK),
     log:
         "results/logs/{dataset}/pack/{pack}.log",
+    benchmark:
+        "results/logs/{dataset}/pack/{pack}.tsv"
     wildcard_constraints:
         pack=rf"{NAME}(\.local|\.mean)?",
     params:
-        **stage("features.packs.build", 1, video.pack_settings),
+        **stage("features.packs.build", version=1, settings=video.pack_settings),
     shell:
         CALL

@@ -3,41 +3,45 @@
 
 rule parser_vectors:
     input:
-        word_table=paths.WORD_TABLE,
+        word_table=text.word_table,
     output:
         vectors="results/parser/vectors.pt",
     log:
         "results/logs/parser/vectors.log",
     params:
-        **stage("text.parser.stanza_training.derive_vectors", 1),
+        **stage("text.parser.stanza_training.derive_vectors", version=1),
     shell:
         CALL
 
 
 rule train_tagger:
     input:
-        treebank=plainly(text.treebank("train")),
+        treebank=text.treebank("train"),
         vectors="results/parser/vectors.pt",
     output:
         model="results/parser/tagger.pt",
     log:
         "results/logs/parser/tagger.log",
+    benchmark:
+        "results/logs/parser/tagger.tsv"
     params:
-        **stage("text.parser.stanza_training.train_tagger", 1, {"passes": 8}),
+        **stage("text.parser.stanza_training.train_tagger", version=1, settings={"passes": 8}),
     shell:
         CALL
 
 
 rule train_parser:
     input:
-        treebank=plainly(text.treebank("train")),
+        treebank=text.treebank("train"),
         vectors="results/parser/vectors.pt",
     output:
         model="results/parser/parser.pt",
     log:
         "results/logs/parser/parser.log",
+    benchmark:
+        "results/logs/parser/parser.tsv"
     params:
-        **stage("text.parser.stanza_training.train_parser", 1, {"passes": 3}),
+        **stage("text.parser.stanza_training.train_parser", version=1, settings={"passes": 3}),
     shell:
         CALL
 
@@ -53,7 +57,7 @@ rule assemble_parser:
         "results/logs/parser/assemble.log",
     localrule: True
     params:
-        **stage("text.parser.folder.assemble", 1),
+        **stage("text.parser.folder.assemble", version=1),
     shell:
         CALL
 
@@ -61,12 +65,12 @@ rule assemble_parser:
 rule check_parser:
     input:
         parser="results/parser/models",
-        treebank=plainly(text.treebank("dev")),
+        treebank=text.treebank("dev"),
     output:
         table="results/parser/scores.csv",
     log:
         "results/logs/parser/check.log",
     params:
-        **stage("text.parser.check.check", 1),
+        **stage("text.parser.check.check", version=1),
     shell:
         CALL

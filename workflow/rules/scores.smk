@@ -3,23 +3,30 @@
 
 rule parse_predictions:
     input:
-        unpack(plainly(text.parser)),
+        parser=text.parser,
         predictions=paths.PREDICTIONS,
     output:
         parses=paths.PREDICTION_PARSES,
     log:
         f"results/logs/{paths.RUN}/{{split}}/parse.log",
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/parse.tsv"
     resources:
-        gpu=plainly(text.parser_gpus),
+        gpu=text.parser_gpus,
     params:
-        **stage("text.parser.stages.of_predictions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage(
+            "text.parser.stages.of_predictions",
+            version=2,
+            unwatched=text.parser_device,
+            fingerprint=text.parser_fingerprint,
+        ),
     shell:
         CALL
 
 
 rule tag_predictions:
     input:
-        unpack(plainly(text.tagger)),
+        tagger=text.tagger,
         parses=paths.PREDICTION_PARSES,
     output:
         tokens=paths.PREDICTION_TOKENS,
@@ -27,44 +34,50 @@ rule tag_predictions:
         f"results/logs/{paths.RUN}/{{split}}/tag.log",
     localrule: True
     params:
-        **stage("text.tagging.tag", 1),
+        **stage("text.tagging.tag", version=1),
     shell:
         CALL
 
 
 rule select_vectors:
     input:
-        unpack(plainly(text.vector_inputs)),
+        source=text.vector_source,
+        texts=text.vector_texts,
     output:
         vectors=paths.VECTORS,
     log:
         "results/logs/{dataset}/select_vectors/{vectors}.log",
     params:
-        **stage("evaluation.vectors.select", 1),
+        **stage("evaluation.vectors.select", version=1),
     shell:
         CALL
 
 
 rule fluency:
     input:
-        unpack(plainly(text.language_model)),
+        language_model=text.language_model,
         predictions=paths.PREDICTIONS,
     output:
         fluency=paths.FLUENCY,
     log:
         f"results/logs/{paths.RUN}/{{split}}/fluency.log",
-    threads: plainly(project.threads)
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/fluency.tsv"
+    threads: project.threads
     resources:
         gpu=GPU,
     params:
-        **stage("evaluation.fluency.measure", 1, text.fluency_settings, project.device),
+        **stage("evaluation.fluency.measure", version=2, settings=text.fluency_settings, unwatched=project.device),
     shell:
         CALL
 
 
 rule score:
     input:
-        unpack(plainly(runs.score_inputs)),
+        exemplar_parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
+        vectors=runs.selected_vectors,
+        vector_source=text.vector_source,
+        fluency=runs.when(runs.measures_fluency, paths.FLUENCY),
         predictions=paths.PREDICTIONS,
         prediction_parses=paths.PREDICTION_PARSES,
         prediction_tokens=paths.PREDICTION_TOKENS,
@@ -74,8 +87,10 @@ rule score:
         scores=paths.SCORES,
     log:
         f"results/logs/{paths.RUN}/{{split}}/score.log",
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/score.tsv"
     params:
-        **stage("evaluation.stage.score_run", 1),
+        **stage("evaluation.stage.score_run", version=2),
     shell:
         CALL
 
@@ -83,8 +98,8 @@ rule score:
 rule table:
     """`<dataset>.csv` is on the test split. Choose settings on `<dataset>.val.csv`."""
     input:
-        plainly(runs.table_checks),
-        unpack(plainly(runs.table_inputs)),
+        after=runs.table_checks,
+        scores=runs.table_scores,
     output:
         csv=report("results/tables/{dataset}{suffix}.csv", category="{dataset}", labels={"item": "table{suffix}"}),
         markdown="results/tables/{dataset}{suffix}.md",
@@ -101,15 +116,15 @@ rule table:
         suffix=r"(\.val)?",
     localrule: True
     params:
-        **stage("report.table.write_tables", 1, runs.table_settings),
+        **stage("report.table.write_tables", version=1, settings=runs.table_settings),
     shell:
         CALL
 
 
 rule paper_table:
     input:
-        plainly(runs.paper_table_checks),
-        unpack(plainly(runs.paper_table_inputs)),
+        after=runs.paper_table_checks,
+        scores=runs.paper_table_scores,
     output:
         csv=report("results/tables/{name}.csv", category="papers", labels={"item": "{name}"}),
         markdown="results/tables/{name}.md",
@@ -120,6 +135,6 @@ rule paper_table:
         name="smcg-[1-3]|vct-[2-6]",
     localrule: True
     params:
-        **stage("report.table.write_paper_table", 1, runs.paper_table_settings),
+        **stage("report.table.write_paper_table", version=1, settings=runs.paper_table_settings),
     shell:
         CALL

@@ -3,7 +3,7 @@
 
 rule annotations:
     input:
-        unpack(plainly(text.annotations)),
+        files=text.annotations,
     output:
         clips=paths.CLIPS,
         captions=paths.CAPTIONS,
@@ -11,14 +11,14 @@ rule annotations:
         "results/logs/{dataset}/annotations.log",
     localrule: True
     params:
-        **stage("datasets.annotations.build", 1, text.source),
+        **stage("datasets.annotations.build", version=1, settings=text.source),
     shell:
         CALL
 
 
 rule filter_corpus:
     input:
-        unpack(plainly(text.corpus)),
+        sources=text.corpus,
     output:
         corpus=paths.CORPUS,
         filters=paths.FILTERS,
@@ -26,7 +26,9 @@ rule filter_corpus:
         "results/logs/{dataset}/filter_corpus.log",
     params:
         **stage(
-            "datasets.exemplars.filter_corpus", 1, project.config.exemplars.model_dump(include={"min_words", "max_words"})
+            "datasets.exemplars.filter_corpus",
+            version=1,
+            settings=project.config.exemplars.model_dump(include={"min_words", "max_words"}),
         ),
     shell:
         CALL
@@ -42,54 +44,72 @@ rule draw_exemplars:
         "results/logs/{dataset}/draw_exemplars.log",
     localrule: True
     params:
-        **stage("datasets.exemplars.draw", 1, project.config.exemplars.model_dump(include={"per_clip", "seed"})),
+        **stage(
+            "datasets.exemplars.draw",
+            version=1,
+            settings=project.config.exemplars.model_dump(include={"per_clip", "seed"}),
+        ),
     shell:
         CALL
 
 
 rule parse_captions:
     input:
-        unpack(plainly(text.parser)),
+        parser=text.parser,
         captions=paths.CAPTIONS,
         clips=paths.CLIPS,
     output:
         parses=paths.CAPTION_PARSES,
     log:
         "results/logs/{dataset}/parse_captions/{parser}.log",
+    benchmark:
+        "results/logs/{dataset}/parse_captions/{parser}.tsv"
     priority: 1  # one long job, so it should run beside the shards and not after them
     resources:
-        gpu=plainly(text.parser_gpus),
+        gpu=text.parser_gpus,
     params:
-        **stage("text.parser.stages.of_captions", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage(
+            "text.parser.stages.of_captions",
+            version=1,
+            unwatched=text.parser_device,
+            fingerprint=text.parser_fingerprint,
+        ),
     shell:
         CALL
 
 
 rule parse_exemplars:
     input:
-        unpack(plainly(text.parser)),
+        parser=text.parser,
         exemplars=paths.EXEMPLARS,
     output:
         parses=paths.EXEMPLAR_PARSES,
     log:
         "results/logs/{dataset}/parse_exemplars/{parser}.log",
+    benchmark:
+        "results/logs/{dataset}/parse_exemplars/{parser}.tsv"
     resources:
-        gpu=plainly(text.parser_gpus),
+        gpu=text.parser_gpus,
     params:
-        **stage("text.parser.stages.of_exemplars", 1, unwatched=text.parser_device, fingerprint=text.parser_fingerprint),
+        **stage(
+            "text.parser.stages.of_exemplars",
+            version=1,
+            unwatched=text.parser_device,
+            fingerprint=text.parser_fingerprint,
+        ),
     shell:
         CALL
 
 
 rule tag_captions:
     input:
-        unpack(plainly(text.tagger)),
+        tagger=text.tagger,
         parses=paths.CAPTION_PARSES,
     output:
         tokens=paths.CAPTION_TOKENS,
     log:
         "results/logs/{dataset}/tag_captions/{parser}/{tagger}.log",
     params:
-        **stage("text.tagging.tag", 1),
+        **stage("text.tagging.tag", version=1),
     shell:
         CALL

@@ -2,21 +2,32 @@
 
 
 rule train:
+    """It reads no exemplars, so a change of corpus retrains nothing."""
     input:
-        unpack(plainly(runs.train_inputs)),
+        frames=runs.pack("frames"),
+        motion=runs.pack("motion"),
+        local=runs.pack("local"),
+        parses=runs.when(runs.learns_syntax, paths.CAPTION_PARSES),
+        tokens=runs.when(runs.learns_tags, paths.CAPTION_TOKENS),
+        treebank=runs.treebank,
         captions=paths.CAPTIONS,
     output:
         model=directory(paths.MODEL),
         history=paths.HISTORY,
     log:
         f"results/logs/{paths.RUN}/train.log",
+    benchmark:
+        f"results/logs/{paths.RUN}/train.tsv"
     priority: 1
-    threads: plainly(project.threads)
+    threads: project.threads
     resources:
         gpu=GPU,
     params:
         **stage(
-            "training.train.train", 1, runs.train_settings, project.config.model_dump(include={"device", "save_every"})
+            "training.train.train",
+            version=1,
+            settings=runs.train_settings,
+            unwatched=project.config.model_dump(include={"device", "save_every"}),
         ),
     shell:
         CALL
@@ -24,15 +35,33 @@ rule train:
 
 rule predict:
     input:
-        unpack(plainly(runs.predict_inputs)),
+        model=runs.when(runs.trains, paths.MODEL),
+        frames=runs.pack("frames"),
+        motion=runs.pack("motion"),
+        local=runs.pack("local"),
+        videos=runs.drawn_videos,
+        hub_models=runs.hub_models,
+        files=runs.files,
+        methods=runs.other_predictions,
+        exemplars=runs.when(runs.has_exemplars, paths.EXEMPLARS),
+        parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
+        clips=paths.CLIPS,
     output:
         predictions=paths.PREDICTIONS,
     log:
         f"results/logs/{paths.RUN}/{{split}}/predict.log",
-    threads: plainly(project.threads)
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/predict.tsv"
+    threads: project.threads
     resources:
         gpu=GPU,
     params:
-        **stage("methods.predict.predict", 1, runs.predict_settings, project.device),
+        **stage(
+            "methods.predict.predict",
+            version=1,
+            settings=runs.predict_settings,
+            unwatched=runs.predict_places,
+            fingerprint=runs.predict_fingerprint,
+        ),
     shell:
         CALL

@@ -12,9 +12,9 @@ from torch import Tensor
 
 from mimicap.model.batch import Padded
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.features.backbones import Imported
 from mimicap.pipeline.features.extractor import Extractor
 from mimicap.pipeline.features.packs import summarise
-from mimicap.pipeline.features.weights import ensure_weights
 from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import VideoFile
@@ -36,7 +36,8 @@ def view(
 ) -> Iterator[dict[str, OneClip] | str]:
     """For each video in turn, its features by kind, or the reason why it has none."""
     viewing = config.viewing
-    if any(backbone.kind == "imported" for backbone in viewing.backbones.values()):
+    backbones = {kind: each for kind, each in viewing.backbones.items() if not isinstance(each, Imported)}
+    if len(backbones) < len(viewing.backbones):
         raise MimicapError(
             f"{folder}: it was trained on imported features, which mimicap cannot make from a video. "
             "Choose a model that was trained on videos."
@@ -45,9 +46,9 @@ def view(
     with ExitStack() as stack:
         extractors = {
             kind: stack.enter_context(
-                Extractor(backbone, ensure_weights(backbone), device, local=Seeded(0, {}) if kind == "local" else None)
+                Extractor(backbone, backbone.ensure_weights(), device, local=Seeded(0, {}) if kind == "local" else None)
             )
-            for kind, backbone in viewing.backbones.items()
+            for kind, backbone in backbones.items()
         }
         config.check_recipes({kind: json.loads(json.dumps(e.recipe)) for kind, e in extractors.items()}, folder)
         streams = [extractor.extract(videos) for extractor in extractors.values()]

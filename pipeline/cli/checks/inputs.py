@@ -11,16 +11,15 @@ from typing import Any
 from mimicap.pipeline.cli.checks.findings import Finding, attempt
 from mimicap.pipeline.core import paths, tables
 from mimicap.pipeline.core.downloads import DOWNLOADS
+from mimicap.pipeline.core.hub import HUB
 from mimicap.pipeline.datasets import annotations
-from mimicap.pipeline.datasets.matching import check_coverage
-from mimicap.pipeline.features.weights import origin
-from mimicap.pipeline.planning.project import DEMO, Files, Project
-from mimicap.pipeline.planning.text import TextPlan
+from mimicap.pipeline.features.backbones import Imported
+from mimicap.pipeline.features.coverage import check_coverage
+from mimicap.pipeline.planning.project import DEMO, Input, Project
+from mimicap.pipeline.planning.runs import RunPlan
+from mimicap.pipeline.planning.text import GLOVE, WORD_TABLE, TextPlan
 from mimicap.pipeline.planning.video import VideoPlan
 from mimicap.pipeline.text import nltk_tagger
-from mimicap.pipeline.text.vector_downloads import GLOVE, WORD_TABLE
-
-HUB = "https://huggingface.co"
 
 
 class _Wildcards(SimpleNamespace):
@@ -33,6 +32,7 @@ class Inputs:
         self.project, self.dataset, self.config = project, dataset, project.config_of(dataset)
         self.text = TextPlan(project)
         self.video = VideoPlan(project, self.text)
+        self.runs = RunPlan(project, self.text, self.video)
         self.methods = {name: self.config.method(name) for name in self.config.methods_of(dataset)}
         self.wildcards = _Wildcards(dataset=dataset, **self.text.labels(self.config))
 
@@ -42,8 +42,15 @@ class Inputs:
         else:
             yield from self._dataset()
         for name in self._backbones():
-            if self.config.backbones[name].kind != "imported":
-                yield attempt(name, partial(self._weights, name))
+            backbone = self.config.backbones.get(name)
+            if backbone and not isinstance(backbone, Imported):
+                yield attempt(name, partial(self._weights, name, backbone.origin))
+        for run in self.runs.of_dataset(self.dataset, "test"):
+            needs = self.config.needs(run["method"], run["features"])
+            for name in needs.hub_models:
+                yield attempt(run["method"], partial(self._hub_model, run["method"], name))
+            if needs.files:
+                yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
         text, asked = self.text, self.wildcards
         yield attempt("parser", lambda: _file("parser", text.parser(asked), f"{HUB}/stanfordnlp/stanza-en", "bundled"))
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
@@ -55,7 +62,7 @@ class Inputs:
         with tempfile.TemporaryDirectory() as scratch:
             clips = Path(scratch, "clips")
             yield attempt("annotations", lambda: self._annotations(clips))
-            imported = [name for name in self._backbones() if self.config.backbones[name].kind == "imported"]
+            imported = [name for name in self._backbones() if isinstance(self.config.backbones.get(name), Imported)]
             decoded = [name for name in self._backbones() if name not in imported]
             for subject, name in [*(("videos", name) for name in decoded[:1]), *((name, name) for name in imported)]:
                 yield attempt(subject, partial(self._videos, subject, name, clips))
@@ -82,25 +89,26 @@ class Inputs:
         return Finding("warning" if any(row["missing"] for row in rows) else "ok", subject, f"{source}: {present}")
 
     def _corpus(self) -> Finding:
-        files = self.text.corpus(self.wildcards)["sources"]
+        files = self.text.corpus(self.wildcards)
         return Finding("ok", "exemplars", files[0] + (f" and {len(files) - 1} more" if len(files) > 1 else ""))
 
     def _backbones(self) -> list[str]:
-        names = []
-        for name, method in self.methods.items():
-            for features in map(self.config.feature_sets.__getitem__, self.config.features_of(self.dataset, name)):
-                packs = method.network.packs(features).values() if method.network else [features.frames]
-                names += [pack.partition(".")[0] for pack in packs]
-        return list(dict.fromkeys(names))
+        runs = self.runs.of_dataset(self.dataset, "test")
+        return list(dict.fromkeys(name for run in runs for name in self.runs.backbones_of(run)))
 
-    def _weights(self, backbone: str) -> Finding:
-        files = self.video.shard_inputs(_Wildcards(dataset=self.dataset, store=backbone))
-        files.pop("folder", None)
-        return _file(backbone, files, origin(self.config.backbones[backbone]), "random weights, which are for tests")
+    def _weights(self, backbone: str, origin: str) -> Finding:
+        weights = self.video.weights(_Wildcards(dataset=self.dataset, store=backbone))
+        return _file(backbone, weights, origin, "random weights, which are for tests")
+
+    def _hub_model(self, method: str, name: str) -> Finding:
+        return _file(method, self.project.hub_model(name, f"method_settings.{method}"), f"{HUB}/{name}")
+
+    def _files(self, run: _Wildcards) -> Finding:
+        return Finding("ok", run.method, ", ".join(self.runs.files(run)))
 
     def _vectors(self) -> Finding:
-        source = self.text.vector_inputs(self.wildcards)["source"]
-        return _file("word vectors", {"source": source}, f"{HUB}/{GLOVE if source == paths.GLOVE else WORD_TABLE}")
+        source = self.text.vector_source(self.wildcards)
+        return _file("word vectors", source, f"{HUB}/{GLOVE['name'] if source == paths.GLOVE else WORD_TABLE}")
 
     def _language_model(self) -> Finding:
         if not importlib.util.find_spec("transformers"):
@@ -108,9 +116,7 @@ class Inputs:
         return _file("fluency", self.text.language_model(self.wildcards), f"{HUB}/{self.config.fluency}")
 
 
-def _file(subject: str, files: Files, source: str, without: str = "") -> Finding:
-    """`files` is a rule's one input, or empty where it needs none."""
-    path = str(next(iter(files.values()), ""))
-    if path.startswith(DOWNLOADS) and not Path(path).exists():
+def _file(subject: str, path: Input, source: str, without: str = "") -> Finding:
+    if str(path).startswith(DOWNLOADS) and not Path(str(path)).exists():
         return Finding("download", subject, f"from {source}. Offline, put it at {path}")
-    return Finding("ok", subject, path or without)
+    return Finding("ok", subject, str(path or without))

@@ -9,11 +9,12 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.tables import read_trees
 from mimicap.pipeline.datasets.splits import sample_of
 from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.report.html.render import data_url
 from mimicap.pipeline.report.previews import MOST_CLIPS
-from mimicap.pipeline.training.examples import read_trees
+from mimicap.pipeline.text.normalise import normalise
 
 EXEMPLARS_A_CLIP = 3
 
@@ -43,7 +44,7 @@ def gallery(
             row["clip_id"]: row["mixture"] for row in _rows(tables.PREDICTIONS, run.predictions, wanted, "mixture")
         }
         for row in _rows(SCORES, run.scores, wanted, "exemplar", "caption", "cider", "ted"):
-            tree = trees.get(row["caption"]) if row["exemplar"] else None
+            tree = trees.get(normalise(row["caption"])) if row["exemplar"] else None
             components = np.argmax(mixture, 1).tolist() if (mixture := mixtures.get(row["clip_id"])) else None
             said = [method, row["caption"], round(row["cider"], 1), row["ted"], tree, components]
             groups[row["clip_id"]][row["exemplar"]].append(said)

@@ -7,6 +7,7 @@ from pathlib import Path
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.devices import acquire_device
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.text.normalise import normalise
 from mimicap.pipeline.text.parser.stanza_parser import Parser
 
 log = logging.getLogger(__name__)
@@ -26,7 +27,8 @@ def of_exemplars(exemplars: Path, parses: Path, device: str, parser: Path | None
 
 def of_predictions(predictions: Path, parses: Path, device: str, parser: Path | None = None) -> None:
     """Predictions are parsed from their text, so a model cannot claim a tree that its words do not have."""
-    _write_parses(tables.PREDICTIONS.read(predictions)["caption"].to_pylist(), parses, device, parser)
+    captions = tables.PREDICTIONS.read(predictions)["caption"].to_pylist()
+    _write_parses(map(normalise, captions), parses, device, parser)
 
 
 def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | None) -> None:

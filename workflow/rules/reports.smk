@@ -3,23 +3,36 @@
 
 rule previews:
     input:
-        unpack(plainly(pages.video_inputs)),
+        folder=video.drawn_videos,
         clips=paths.CLIPS,
     output:
         previews=paths.PREVIEWS,
     log:
         "results/logs/{dataset}/previews.log",
-    threads: plainly(project.threads)
+    benchmark:
+        "results/logs/{dataset}/previews.tsv"
+    threads: project.threads
     params:
-        **stage("report.previews.write_previews", 1, None, pages.video_folder, pages.video_fingerprints),
+        **stage(
+            "report.previews.write_previews",
+            version=1,
+            unwatched=video.place_of_videos,
+            fingerprint=video.video_fingerprints,
+        ),
     shell:
         CALL
 
 
 rule report_page:
     input:
-        plainly(runs.table_checks),
-        unpack(plainly(pages.report_inputs)),
+        after=runs.table_checks,
+        scores=reports.of_each_run(paths.SCORES),
+        predictions=reports.of_each_run(paths.PREDICTIONS),
+        parses=reports.of_each_run(paths.PREDICTION_PARSES),
+        histories=reports.histories,
+        packs=reports.packs,
+        exemplar_parses=reports.exemplar_parses,
+        previews=reports.previews,
         clips=paths.CLIPS,
         captions=paths.CAPTIONS,
     output:
@@ -27,24 +40,28 @@ rule report_page:
     log:
         "results/logs/reports/{dataset}.log",
     params:
-        **stage("report.html.report.write_report", 1, runs.table_settings),
+        **stage("report.html.report.write_report", version=1, settings=runs.table_settings),
     shell:
         CALL
 
 
 rule study_kit:
     input:
-        unpack(plainly(pages.kit_inputs)),
+        predictions=reports.studied_predictions,
+        folder=video.drawn_videos,
         clips=paths.CLIPS,
     output:
         page=f"{paths.STUDY}/page.html",
         key=f"{paths.STUDY}/key.parquet",
     log:
         "results/logs/{dataset}/study_kit.log",
-    threads: plainly(project.threads)
+    threads: project.threads
     params:
         **stage(
-            "report.study.kit.write_kit", 1, project.config.study.model_dump(include={"samples", "seed"}), pages.video_folder
+            "report.study.kit.write_kit",
+            version=1,
+            settings=project.config.study.model_dump(include={"samples", "seed"}),
+            unwatched=video.place_of_videos,
         ),
     shell:
         CALL
@@ -52,7 +69,7 @@ rule study_kit:
 
 rule study_outcome:
     input:
-        unpack(plainly(pages.grades)),
+        grades=reports.grades,
         key=ancient(f"{paths.STUDY}/key.parquet"),
     output:
         svg=report(f"{paths.STUDY}/figure.svg", category="{dataset}", labels={"item": "human study"}),
@@ -63,6 +80,6 @@ rule study_outcome:
         "results/logs/{dataset}/study_outcome.log",
     localrule: True
     params:
-        **stage("report.study.outcome.write_outcome", 1),
+        **stage("report.study.outcome.write_outcome", version=1),
     shell:
         CALL

@@ -1,0 +1,58 @@
+"""What the workflow asks of a family. It imports no torch, and neither may a family's module until it predicts."""
+
+from abc import abstractmethod
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
+
+from mimicap.pipeline.core.settings import Name, Settings
+from mimicap.pipeline.training.settings import FeatureSet
+
+if TYPE_CHECKING:
+    from mimicap.pipeline.features.packs import Pack
+
+Row = dict[str, Any]
+
+
+class Needs(NamedTuple):
+    """What must exist before a method predicts. `Run` has each under the same name."""
+
+    packs: Mapping[str, str] = {}  # by kind: frames, motion or local
+    videos: bool = False
+    hub_models: Sequence[str] = ()  # names on the hub, or folders
+    files: Sequence[str] = ()  # as the config gives them
+    methods: Sequence[str] = ()  # whose predictions it reads
+
+
+@dataclass(frozen=True)
+class Run:
+    """An item has `clip_id`, `number`, `exemplar`, its `tree`, `start`, `end` and, if they are needed, its `video`."""
+
+    items: list[Row]
+    packs: dict[str, "Pack"]
+    hub_models: dict[str, Path]
+    files: dict[str, Path]
+    methods: dict[str, list[Row]]
+    model: Path | None
+    device: str
+
+
+class Family(Settings):
+    """A subclass is a family, its fields are the settings, and an instance is a method: a row of the table."""
+
+    trains: ClassVar[bool] = False
+    # Whether it is scored with exemplars. `caption` is, though it does not read them.
+    has_exemplars: ClassVar[bool] = True
+    # The top-level section of the config that its settings start from, if not the one of its own name.
+    section: ClassVar[str | None] = None
+
+    family: str
+    features: Name | None = None  # a feature set, for a method that reads packs
+
+    def needs(self, features: FeatureSet | None) -> Needs:
+        return Needs(packs={"frames": features.frames} if features else {})
+
+    @abstractmethod
+    def predict(self, run: Run) -> Iterable[Row]:
+        """Each item that it can answer, with its `caption` and any other column of the predictions table."""

@@ -1,0 +1,46 @@
+"""What the families that are trained on packs share."""
+
+from abc import abstractmethod
+
+from pydantic import PositiveInt
+
+from mimicap.model.options import Steering
+from mimicap.pipeline.core.settings import Name
+from mimicap.pipeline.methods.family import Family, Needs, Row, Run
+from mimicap.pipeline.training.networks import Network
+from mimicap.pipeline.training.settings import FeatureSet, Training
+
+
+class TrainedFamily(Family):
+    trains = True
+
+    features: Name
+    training: Training = Training()
+    beam: PositiveInt
+    steering: Steering = Steering()  # only a network that steers its search reads it
+
+    @property
+    @abstractmethod
+    def network(self) -> Network: ...
+
+    def needs(self, features: FeatureSet | None) -> Needs:
+        return Needs(packs=self.network.packs(features) if features else {})
+
+    def predict(self, run: Run) -> list[Row]:
+        from mimicap.pipeline.core.devices import acquire_device
+        from mimicap.pipeline.core.host import tune_host
+        from mimicap.pipeline.training.checkpoint import load_checkpoint
+        from mimicap.pipeline.training.prompts import Prompts, describe
+
+        assert run.model
+        tune_host()
+        config, captioner = load_checkpoint(run.model)
+        config.check_recipes({kind: pack.recipe for kind, pack in run.packs.items()}, run.model)
+        # A network that reads no syntax says the same for all of a clip's exemplars, so it is asked once.
+        asks = [(item["clip_id"], item["tree"] if config.network.syntax else "") for item in run.items]
+        distinct = list(dict.fromkeys(asks))
+        prompts = Prompts(config, run.packs, [clip for clip, _ in distinct], [tree for _, tree in distinct])
+        with acquire_device(run.device) as device:
+            found = describe(captioner.to(device), config, prompts, self.beam, self.steering)
+        answers = dict(zip(distinct, found, strict=True))
+        return [item | answers[ask] for item, ask in zip(run.items, asks, strict=True)]
