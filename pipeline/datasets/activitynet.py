@@ -8,7 +8,7 @@ from pydantic import FiniteFloat
 from pydantic.dataclasses import dataclass
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.text import read_json
+from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.datasets.rows import Repairs, Row, checked
 
 # The real test captions were never published, so papers test on `val_1`.

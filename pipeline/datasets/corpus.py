@@ -7,8 +7,9 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.core.readers.records import read_records
-from mimicap.pipeline.core.readers.text import open_bytes, read_json, read_lines
+from mimicap.pipeline.core.readers.text import open_bytes, read_lines
 from mimicap.pipeline.datasets.table import CAPTION_COLUMNS
 
 # Above the limit for other files, since Python 2 spends several bytes of a pickle on marking each word.
@@ -58,13 +59,16 @@ def _from_crawl(pages: dict[str, Any], path: Path) -> Iterator[str]:
 def _from_pickle(path: Path) -> Iterator[str]:
     """The crawl's list of token lists, or the SMCG authors' dictionary, whose keys are the sentences."""
     content = _unpickle(path)
-    for item in content if isinstance(content, list | tuple | dict) else [None]:
+    refusal = MimicapError(f"{path}: the pickle holds neither sentences nor lists of words. {_ADVICE}")
+    if not isinstance(content, list | tuple | dict):
+        raise refusal
+    for item in content:
         if isinstance(item, str):
             yield item
         elif isinstance(item, list | tuple) and all(isinstance(token, str) for token in item):
             yield " ".join(token for token in item if token not in _SENTENCE_MARKS)
         else:
-            raise MimicapError(f"{path}: the pickle holds neither sentences nor lists of words. {_ADVICE}")
+            raise refusal
 
 
 class _PlainData(pickle.Unpickler):

@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic.dataclasses import dataclass
 
-from mimicap.pipeline.core.readers.text import read_json
+from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.datasets.rows import Repairs, Row, checked
 from mimicap.pipeline.datasets.splits import split_named
 

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.numbers import parse_number
+from mimicap.pipeline.core.readers.numbers import parse_seconds
 from mimicap.pipeline.core.readers.records import has_columns, read_records
 from mimicap.pipeline.core.readers.text import read_lines
 from mimicap.pipeline.datasets.rows import Repairs, Row
@@ -46,19 +46,19 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
     names = {key: name for path in files if path.name == MAPPING for key, name in _mapping(path)}
     captioned = set()
     for path in (path for path in files if path.name != MAPPING):
-        for line, key, caption in captions(path, repairs):
+        for where, key, caption in captions(path, repairs):
             if (names or _NUMBERED.fullmatch(key)) and key not in names:
                 repairs.note(f"captioned clips left out, since {MAPPING} lacks them", key)
                 continue
             name = names.get(key, key)
             captioned.add(name)
-            yield Row(f"{path}, line {line}", name, name, S2VT.get(path.name) or _split(name), caption)
+            yield Row(where, name, name, S2VT.get(path.name) or _split(name), caption)
     for name in sorted(set(names.values()) - captioned):
         repairs.note(f"clips of {MAPPING} left out, since they have no captions", name)
 
 
-def captions(path: Path, repairs: Repairs) -> Iterator[tuple[int, str, str]]:
-    """The line, the id and the text of each English caption, in any of the three forms."""
+def captions(path: Path, repairs: Repairs) -> Iterator[tuple[str, str, str]]:
+    """The place, the id and the text of each English caption, in any of the three forms."""
     return _listed(path) if is_list(path) else _tabled(path, repairs)
 
 
@@ -82,32 +82,31 @@ def _content(path: Path) -> Iterator[tuple[int, str]]:
             yield number, line
 
 
-def _listed(path: Path) -> Iterator[tuple[int, str, str]]:
+def _listed(path: Path) -> Iterator[tuple[str, str, str]]:
     for number, line in _content(path):
         if not (match := _LISTED.fullmatch(line)):
             raise MimicapError(
                 f"{path}, line {number}: it does not start with a clip's id, such as vid1 or "
                 "mv89psg6zh4_33_46. Correct the line, or remove it."
             )
-        yield number, match[1], match[2] or ""
+        yield f"{path}, line {number}", match[1], match[2] or ""
 
 
-def _tabled(path: Path, repairs: Repairs) -> Iterator[tuple[int, str, str]]:
-    for record in read_records(path, _COLUMNS, _LANGUAGE):
-        row, where = record.fields, f"{path}, line {record.line}"
+def _tabled(path: Path, repairs: Repairs) -> Iterator[tuple[str, str, str]]:
+    for where, row in read_records(path, _COLUMNS, _LANGUAGE):
         if row.get("language", "english").lower() != "english":
             repairs.note("captions left out, since they are not in English", where)
             continue
         # As numbers, since pandas turns a column's 33 into 33.0 once the file has a blank row.
-        start, end = (parse_number(row[field], where) for field in ("start", "end"))
+        start, end = (parse_seconds(row[field], where) for field in ("start", "end"))
         if not (start.is_integer() and end.is_integer()):
             raise MimicapError(f"{where}: Start and End must be whole seconds, as in the clip's file name.")
-        yield record.line, f"{intact_id(row['video'], where)}_{start:.0f}_{end:.0f}", row["caption"]
+        yield where, f"{intact_id(row['video'], where)}_{start:.0f}_{end:.0f}", row["caption"]
 
 
 def _mapping(path: Path) -> Iterator[tuple[str, str]]:
     """Each clip's name, under both its `vidN` and itself."""
-    for number, name, numbered in _listed(path):
+    for where, name, numbered in _listed(path):
         if not _NUMBERED.fullmatch(numbered):
-            raise MimicapError(f"{path}, line {number}: expected a clip's name and its vidN. Correct the line.")
+            raise MimicapError(f"{where}: expected a clip's name and its vidN. Correct the line.")
         yield from [(numbered, name), (name, name)]

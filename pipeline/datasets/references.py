@@ -7,8 +7,8 @@ from typing import Any
 from pydantic.dataclasses import dataclass
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.records import is_json_lines, looks_like_json
-from mimicap.pipeline.core.readers.text import read_json, read_text, whole_characters
+from mimicap.pipeline.core.readers.json_file import looks_like_json, read_json
+from mimicap.pipeline.core.readers.text import read_text, whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
 from mimicap.pipeline.datasets.rows import Repairs, checked
 
@@ -36,12 +36,11 @@ def read_references(path: Path) -> dict[str, list[str]]:
 
 
 def _pairs(path: Path) -> Iterable[tuple[str, str]]:
-    text = read_text(path).lstrip()
-    if not looks_like_json(text):
-        if msvd.is_list(path) or msvd.is_table(path):
-            return [(name, caption) for _, name, caption in msvd.captions(path, Repairs())]
-    elif text.startswith("{") and not is_json_lines(text):
-        return _from_object(read_json(path), path)
+    if looks_like_json(read_text(path)):
+        if isinstance(content := read_json(path), dict):
+            return _from_object(content, path)
+    elif msvd.is_list(path) or msvd.is_table(path):
+        return [(name, caption) for _, name, caption in msvd.captions(path, Repairs())]
     return table.references(path)
 
 

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from pathlib import Path, PureWindowsPath
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.numbers import Mark, decimal_mark, parse_seconds
-from mimicap.pipeline.core.readers.records import Record, read_records
+from mimicap.pipeline.core.readers.numbers import decimal_mark, parse_seconds
+from mimicap.pipeline.core.readers.records import read_records
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.splits import split_named
 from mimicap.pipeline.video.scan import VIDEO_SUFFIXES
@@ -37,14 +37,13 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
         mark = decimal_mark(record.fields.get(field, "") for record in records for field in _TIMES)
         has_splits = any(record.fields.get("split") for record in records)
         files_by_id: dict[str, PureWindowsPath] = {}
-        for record in records:
-            where = f"{path}, line {record.line}"
-            video_id = _video_id(intact_id(record.fields["video"], where), files_by_id, where)
-            split = split_named(record.fields.get("split", ""), where) if has_splits else None
-            start, end, duration = (_seconds(record, field, mark, where) for field in _TIMES)
+        for where, fields in records:
+            video_id = _video_id(intact_id(fields["video"], where), files_by_id, where)
+            split = split_named(fields.get("split", ""), where) if has_splits else None
+            start, end, duration = (parse_seconds(fields[f], where, mark) if fields.get(f) else None for f in _TIMES)
             span = _span(start, end, where)
             clip_id = f"{video_id}@{span[0]:.12g}-{span[1]:.12g}" if span else video_id
-            yield Row(where, clip_id, video_id, split, record.fields["caption"], span, duration)
+            yield Row(where, clip_id, video_id, split, fields["caption"], span, duration)
 
 
 def references(path: Path) -> list[tuple[str, str]]:
@@ -52,7 +51,7 @@ def references(path: Path) -> list[tuple[str, str]]:
     records = read_records(path, _REQUIRED, {"start": _OPTIONAL["start"]})
     if any(record.fields.get("start") for record in records):
         return [(row.clip_id, row.caption) for row in rows([path], Repairs())]
-    return [(intact_id(r.fields["video"], f"{path}, line {r.line}"), r.fields["caption"]) for r in records]
+    return [(intact_id(fields["video"], where), fields["caption"]) for where, fields in records]
 
 
 def intact_id(cell: str, where: str) -> str:
@@ -81,10 +80,6 @@ def _video_id(name: str, files_by_id: dict[str, PureWindowsPath], where: str) ->
             "Rename one of the files, or write the same name on both rows."
         )
     return file.stem
-
-
-def _seconds(record: Record, field: str, mark: Mark | None, where: str) -> float | None:
-    return parse_seconds(time, where, mark) if (time := record.fields.get(field)) else None
 
 
 def _span(start: float | None, end: float | None, where: str) -> tuple[float, float] | None:

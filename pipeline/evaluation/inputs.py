@@ -37,7 +37,8 @@ def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]
         sources = {"references": _grouped((row.id, row.caption) for row in from_mapping(given, "references"))}
     else:
         paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-        sources = {str(path): _read_references(path) for path in {path.resolve(): path for path in paths}.values()}
+        distinct = {path.resolve(): path for path in paths}
+        sources = {str(path): _read_references(path) for path in distinct.values()}
     pooled: dict[str, list[str]] = {}
     for source, references in sources.items():
         for clip, captions in references.items():
@@ -45,8 +46,9 @@ def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]
             pooled.setdefault(clip, []).extend(captions)
     if not pooled:
         raise MimicapError("There are no references. Give an annotation file, or captions for each id.")
-    shared = sum(map(len, sources.values())) > len(pooled)
-    return pooled, ["Some clips are in several reference files. Their references are pooled."] * shared
+    if sum(map(len, sources.values())) > len(pooled):
+        return pooled, ["Some clips are in several reference files. Their references are pooled."]
+    return pooled, []
 
 
 def _read_references(path: Path) -> dict[str, list[str]]:

@@ -1,13 +1,13 @@
 """Read anyone's predictions."""
 
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.core.readers.records import read_records
-from mimicap.pipeline.core.readers.text import read_json, read_text, whole_characters
+from mimicap.pipeline.core.readers.text import read_text, whole_characters
 from mimicap.pipeline.datasets.table import CAPTION_COLUMNS, intact_id
 
 # Where a file has several of a field's names, the first here wins: `id` often just numbers the rows.
@@ -16,8 +16,6 @@ REQUIRED = {
     "caption": ["prediction", "predicted_caption", "pred", "hypothesis", *CAPTION_COLUMNS],
 }
 OPTIONAL = {"exemplar": ["exemplar"]}
-# Within one JSON value, a comma would stand between two objects.
-_JSON_LINES = re.compile(r"\} *\n\s*\{")
 
 
 class Prediction(NamedTuple):
@@ -31,9 +29,8 @@ class Prediction(NamedTuple):
 
 def read_predictions(path: Path) -> list[Prediction]:
     """COCO results (bare, or under `predictions`), JSON from id to captions, JSON Lines, CSV or TSV."""
-    text = read_text(path).strip()
-    if text.startswith("{") and not _JSON_LINES.search(text):
-        content = read_json(path)
+    text = read_text(path)
+    if text.lstrip().startswith("{") and isinstance(content := read_json(path), dict):
         if isinstance(listed := content.get("predictions"), dict):
             return list(from_mapping(listed, str(path)))
         if isinstance(listed, list):
@@ -41,11 +38,13 @@ def read_predictions(path: Path) -> list[Prediction]:
         if not all(content.keys() & names for names in REQUIRED.values()):
             return list(from_mapping(content, str(path)))
     try:
-        rows = [(record.line, record.fields) for record in read_records(path, REQUIRED, OPTIONAL)]
+        return [_prediction(where, row["id"], row) for where, row in read_records(path, REQUIRED, OPTIONAL)]
     except MimicapError:
-        if not (rows := _without_header(read_text(path))):
+        # With no header, each line must be an id, a tab and a caption.
+        rows = {number: line.split("\t") for number, line in enumerate(text.split("\n"), 1) if line.strip()}
+        if any(len(cells) != 2 for cells in rows.values()):
             raise
-    return [_prediction(f"{path}, line {line}", row["id"], row) for line, row in rows]
+    return [_prediction(f"{path}, line {n}", name, {"caption": caption.strip()}) for n, (name, caption) in rows.items()]
 
 
 def from_mapping(captions: Mapping[Any, Any], source: str) -> Iterator[Prediction]:
@@ -62,14 +61,6 @@ def from_objects(entries: Iterable[Any], source: str) -> Iterator[Prediction]:
         if not isinstance(entry, Mapping):
             raise MimicapError(f"{where}: expected an object with `image_id` and `caption`. Correct it.")
         yield _prediction(where, _field(entry, "id", where), entry)
-
-
-def _without_header(text: str) -> list[tuple[int, dict[str, str]]]:
-    """The rows, if every line is an id, a tab and a caption."""
-    lines = [(number, line.split("\t")) for number, line in enumerate(text.split("\n"), 1) if line.strip()]
-    if any(len(cells) != 2 for _, cells in lines):
-        return []
-    return [(number, {"id": name.strip(), "caption": caption.strip()}) for number, (name, caption) in lines]
 
 
 def _prediction(where: str, name: Any, entry: Mapping[str, Any]) -> Prediction:

@@ -1,13 +1,12 @@
 """Word vectors for COS: just the needed words, from a GloVe file or a BERT-style model's word table."""
 
 import logging
-import math
 import zipfile
 import zlib
 from collections.abc import Iterator, Set
 from contextlib import contextmanager
 from pathlib import Path
-from typing import NamedTuple, cast
+from typing import cast
 
 import numpy as np
 import pyarrow.parquet as pq
@@ -16,7 +15,6 @@ from safetensors import SafetensorError, safe_open
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
-from mimicap.pipeline.core.readers.records import HEADER_WITHIN
 from mimicap.pipeline.core.readers.text import read_lines
 
 log = logging.getLogger(__name__)
@@ -89,70 +87,44 @@ def _unzipped(path: Path) -> Iterator[Path]:
         raise MimicapError(f"{path}: not a readable zip archive ({error}). Fetch it again.") from error
 
 
-class _Layout(NamedTuple):
-    separator: str
-    width: int
-
-    def word(self, line: str) -> str:
-        word = line.partition(self.separator)[0]
-        return word if self.separator == " " else word.strip('" ')
-
-    def cells(self, line: str) -> list[str]:
-        """What follows the word."""
-        return [cell for cell in line.partition(self.separator)[2].split(self.separator) if cell.strip()]
-
-
 def _from_text(path: Path, words: Set[str]) -> Vectors:
     """A word and its numbers on each line. Only wanted lines are parsed: GloVe 840B has 2.2 million."""
     found: Vectors = {}
-    layout, last = None, (0, "")
+    width, last = 0, (0, "")
     for number, line in enumerate(progress(read_lines(path), "word vectors"), 1):
-        if not (line := line.replace("\t", " ").strip(" ")).strip(",; "):
-            continue
-        if not (layout := layout or _layout_of(line)):
-            if number > HEADER_WITHIN:
-                break
+        if not line.strip():
             continue
         last = number, line
-        word = layout.word(line)
-        if word in words and word not in found and (vector := _vector(path, *last, layout)) is not None:
+        if not width:
+            first = line.split()
+            if len(first) == 2 and all(map(str.isdecimal, first)):  # word2vec's counts of words and of numbers
+                width = int(first[1])
+                continue
+            width = len(first) - 1
+            if width < 2 or _numbers(first[1:]) is None:
+                raise MimicapError(f"{path}, line {number}: not word vectors. Give lines of a word and its numbers.")
+        word = line.partition(" ")[0].partition("\t")[0]
+        if word in words and word not in found and (vector := _vector(path, number, line, width)) is not None:
             found[word] = vector
-    if not layout:
-        raise MimicapError(f"{path}: not word vectors. Each line should be a word and then its numbers.")
-    _vector(path, *last, layout)  # a download that was cut short would otherwise just seem to lack words
+    _vector(path, *last, width)  # a download that was cut short would otherwise just seem to lack words
     return found
 
 
-def _layout_of(line: str) -> _Layout | None:
-    """None for a title, word2vec's line of two counts, or a header that numbers its columns."""
-    for separator in " ;,":
-        values = _numbers(_Layout(separator, 0).cells(line))
-        if values and len(values) > 1 and not (values[0] in (0, 1) and _counts_up(values)):
-            return _Layout(separator, len(values))
-    return None
-
-
-def _counts_up(values: list[float]) -> bool:
-    return len(values) > 2 and bool((np.diff(values) == 1).all())
-
-
-def _vector(path: Path, number: int, line: str, layout: _Layout) -> np.ndarray | None:
+def _vector(path: Path, number: int, line: str, width: int) -> np.ndarray | None:
     """None where the line's token goes on after a space, as GloVe's `at name@domain.com` does."""
-    cells = layout.cells(line)
-    values = _numbers(cells[-layout.width :])
-    if len(cells) > layout.width and values and not _numbers(cells[: -layout.width]):
-        return None
-    if not values or len(cells) != layout.width:
+    cells = line.replace("\t", " ").partition(" ")[2].split()
+    rest_of_token, vector = cells[:-width], _numbers(cells[-width:])
+    if vector is None or len(vector) < width or (rest_of_token and _numbers(rest_of_token) is not None):
         raise MimicapError(
-            f"{path}, line {number}: expected a word and {layout.width} numbers, as on the first line, but "
+            f"{path}, line {number}: expected a word and {width} numbers, as on the first line, but "
             f"found {line[:40]!r}. Correct it, or fetch the file again if it was cut short."
         )
-    return np.array(values, np.float32)
+    return None if rest_of_token else vector
 
 
-def _numbers(cells: list[str]) -> list[float] | None:
+def _numbers(cells: list[str]) -> np.ndarray | None:
     try:
-        values = [float(cell.strip('" ').replace(",", ".")) for cell in cells]
+        values = np.array(cells, np.float32)
     except ValueError:
         return None
-    return values if all(map(math.isfinite, values)) else None
+    return values if np.isfinite(values).all() else None

@@ -38,8 +38,6 @@ SAVED = {
     "windows-1252": GLOVE.encode("cp1252"),
     "word2vec": ("4 3\n" + listed(" ").replace("\n", " \n")).encode(),
     "tabs and blank rows": listed("\t").replace("\n", "\n\n").encode(),
-    "title and header": ("My vectors\n\nword,0,1,2\n" + listed(",")).encode(),
-    "semicolons and decimal commas": listed(";").replace(".", ",").encode(),
 }
 
 
@@ -62,6 +60,8 @@ def test_files_as_people_save_them(tmp_path, form, zipped):
         ("v.txt", GLOVE.replace("1.5", "nan"), "line 5"),
         ("v.txt", GLOVE.replace("1.5", "1.5 2.5"), "line 5.*3 numbers"),
         ("v.txt", "<html>Not found</html>", "not word vectors"),
+        ("v.csv", listed(","), "line 1: not word vectors"),
+        ("v.txt", listed(" ").replace(".", ","), "line 1: not word vectors"),
         ("v.txt", "Hund 0.5 0.25", "none of the captions"),
         ("v.zip", "PK and then the download stopped", "not a readable zip"),
     ],

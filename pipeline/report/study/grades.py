@@ -7,7 +7,7 @@ from typing import NamedTuple
 from pydantic import BaseModel, Field
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.text import read_json
+from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.core.tables import check_version
 from mimicap.pipeline.datasets.rows import checked
 

@@ -1,27 +1,11 @@
 import pytest
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.numbers import decimal_mark, parse_number, parse_seconds
+from mimicap.pipeline.core.readers.numbers import decimal_mark, parse_seconds
 
-NUMBERS = {
-    "12": 12,
-    " 1,5 ": 1.5,
-    "-0,125": -0.125,
-    "1.234": 1.234,
-    "1234,567": 1234.567,
-    "1,234.5": 1234.5,
-    "1.234,5": 1234.5,
-    "1\xa0234,5": 1234.5,
-    "1,234,567": 1234567,
-    "1,5E+2": 150,
-    "\u22122": -2,
-}
 TIMES = {"75": 75, "7,5 s": 7.5, "1:08.21": 68.21, "01:15": 75, "90:00": 5400, "1:02:03,450": 3723.45}
-
-
-@pytest.mark.parametrize("text", NUMBERS)
-def test_numbers(text):
-    assert parse_number(text, "here") == NUMBERS[text]
+TIMES |= {" 1,5 ": 1.5, "1.234": 1.234, "1234,567": 1234.567, "1,5E+2": 150, "1e-05": 0.00001}
+TIMES |= {"1,234.5": 1234.5, "1.234,5": 1234.5, "1\xa0234,5": 1234.5}
 
 
 @pytest.mark.parametrize("text", TIMES)
@@ -31,8 +15,8 @@ def test_times(text):
 
 @pytest.mark.parametrize("text", ["", "nan", "inf", "1e999", "1_0", "1,2,3", "12 34", "about 3"])
 def test_not_numbers(text):
-    with pytest.raises(MimicapError, match=r"line 3: .* is not a number"):
-        parse_number(text, "line 3")
+    with pytest.raises(MimicapError, match=r"line 3: .* is not a time"):
+        parse_seconds(text, "line 3")
 
 
 @pytest.mark.parametrize("text", ["-1", "1:75", "1:75:00", "1:5", "00:00:01:12", "12:00:05 AM", "5 ms", "n/a"])

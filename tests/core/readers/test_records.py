@@ -57,9 +57,13 @@ def test_what_the_csv_module_writes_comes_back(tmp_path_factory, captions, separ
     assert [record.fields["caption"] for record in read_records(path, REQUIRED)] == [c.strip() for c in captions]
 
 
-def test_records_know_their_lines(read):
-    assert [record.line for record in read('title\nvideo,caption\na,"one\ntwo"\n\nb,three\n')] == [3, 6]
-    assert [record.line for record in read(json.dumps(EXPECTED, indent=2))] == [2, 6]
+def test_records_know_their_places(read):
+    def places(content):
+        return [record.where.partition("table.txt, ")[2] for record in read(content)]
+
+    assert places('title\nvideo,caption\na,"one\ntwo"\n\nb,three\n') == ["line 3", "line 6"]
+    assert places("\n".join(json.dumps(row, indent=2) for row in EXPECTED)) == ["line 1", "line 5"]
+    assert places(json.dumps(EXPECTED)) == ["item 1", "item 2"]
 
 
 def test_an_optional_field_is_there_only_if_the_file_has_it(read):

@@ -7,7 +7,8 @@ import pytest
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers import text
-from mimicap.pipeline.core.readers.text import read_json, read_lines, read_text
+from mimicap.pipeline.core.readers.json_file import read_json
+from mimicap.pipeline.core.readers.text import read_lines, read_text
 
 LINES = ["a café \u2013 \u201cclosed\u201d", "", "the end"]
 
@@ -26,6 +27,14 @@ def test_joined_files_keep_each_parts_accents(tmp_path, caplog):
     path.write_bytes("é\n".encode() * 9000 + "è\n".encode("cp1252") + "ê\n".encode("utf-8-sig"))
     assert list(read_lines(path))[-3:] == ["é", "è", "ê"]
     assert "line 9001: not UTF-8" in caplog.text
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"])
+@pytest.mark.parametrize("shift", range(4))
+def test_an_emoji_may_lie_across_the_end_of_the_sample(tmp_path, encoding, shift):
+    content = "x" * shift + "a dog runs in the park \U0001f415\n" * 70 + "\U0001f415" * 3000
+    (tmp_path / "a.txt").write_bytes(content.encode(encoding))
+    assert read_text(tmp_path / "a.txt") == content
 
 
 def test_only_real_line_endings_end_a_line(tmp_path):
