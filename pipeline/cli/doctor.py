@@ -1,12 +1,11 @@
 """`mimicap doctor`."""
 
-import itertools
 import logging
 import shutil
-import textwrap
 from typing import Annotated, Any
 
 import typer
+from tabulate import tabulate
 
 from mimicap.pipeline.core.errors import MimicapError
 
@@ -31,14 +30,11 @@ def doctor(
     inputs = Inputs(project, dataset)
     preset = inputs.config.preset
     print(f"{dataset}, with the {preset} preset, for {', '.join(inputs.methods)}\n")
-    missing = []
-    of_machine = [machine.java(), machine.gpu(project, preset), machine.disk(dataset, preset)]
-    for status, subject, detail in itertools.chain(inputs.findings(), of_machine):
-        head = f"{status.upper() if status == 'missing' else status:<9} {subject:<15} "
-        width = max(shutil.get_terminal_size((120, 0)).columns, 60)
-        layout: dict[str, Any] = {"break_long_words": False, "break_on_hyphens": False}
-        print(textwrap.fill(detail, width, initial_indent=head, subsequent_indent=" " * 26, **layout), flush=True)
-        missing += [subject] * (status == "missing")
+    findings = [*inputs.findings(), machine.java(), machine.gpu(project, preset), machine.disk(dataset, preset)]
+    rows = [(status.upper() if status == "missing" else status, *rest) for status, *rest in findings]
+    widths = [None, None, max(shutil.get_terminal_size((120, 0)).columns - 26, 34)]
+    print(tabulate(rows, tablefmt="plain", maxcolwidths=widths, break_long_words=False, break_on_hyphens=False))
+    missing = [finding.subject for finding in findings if finding.status == "missing"]
     print(f"\nNot ready: {', '.join(missing)}." if missing else f"\nReady for results/tables/{dataset}.csv.")
     raise typer.Exit(int(bool(missing)))
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Annotated, Any
 
 import typer
+from tabulate import tabulate
 
 import mimicap
 from mimicap.pipeline.metrics.catalogue import METRICS
@@ -34,16 +35,18 @@ def score(
 
 
 def _for_reading(result: dict[str, Any]) -> str:
-    lines = [f"{'metric':<12}{'score':>9}  95% interval"]
-    for name, metric in METRICS.items():
-        if result.get(name) is not None:
-            value, low, high = (result[name + part] for part in ("", "_low", "_high"))
-            places = metric.decimals
-            interval = "" if low is None else f"  {low:.{places}f} to {high:.{places}f}"
-            lines.append(f"{name:<12}{value:>9.3f}{interval}")
+    scores = [
+        (name, result[name], _interval(result[f"{name}_low"], result[f"{name}_high"], f".{metric.decimals}f"))
+        for name, metric in METRICS.items()
+        if result.get(name) is not None
+    ]
+    parts = [tabulate(scores, ["metric", "score", "95% interval"], "plain", floatfmt=".3f")]
     if tests := result.get("against"):
-        lines.append(f"\n{'metric':<11}{'difference':>10}  {'p':<6}  95% interval")
-        row = "{:<12}{difference:>+9.3f}  {p:.4f}  {low:+.3f} to {high:+.3f}"
-        lines += [row.format(name, **test) for name, test in tests.items()]
-    lines.append(f"\nclips: {result['clips']:,}, predictions: {result['items']:,}")
-    return "\n".join([*lines, f"signature: {result['signature']}"])
+        rows = [(name, t["difference"], t["p"], _interval(t["low"], t["high"], "+.3f")) for name, t in tests.items()]
+        parts.append(tabulate(rows, ["metric", "difference", "p", "95% interval"], "plain", ("", "+.3f", ".4f")))
+    parts.append(f"clips: {result['clips']:,}, predictions: {result['items']:,}\nsignature: {result['signature']}")
+    return "\n\n".join(parts)
+
+
+def _interval(low: float | None, high: float | None, style: str) -> str:
+    return "" if low is None else f"{low:{style}} to {high:{style}}"

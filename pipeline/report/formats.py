@@ -3,8 +3,10 @@
 import csv
 import io
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any, NamedTuple
+
+from tabulate import tabulate
 
 _LATEX = str.maketrans(
     {
@@ -41,29 +43,31 @@ def as_csv(header: Sequence[str], rows: Sequence[Mapping[str, Any]]) -> str:
 
 
 def as_markdown(sheet: Sheet) -> str:
-    rule = [":--"] * sheet.names + ["--:"] * (len(sheet.header) - sheet.names)
-    header, *rows = ([_markdown(cell) for cell in row] for row in [sheet.header, *sheet.rows])
-    table = [f"| {' | '.join(row)} |" for row in [header, rule, *rows]]
     notes = [f"- {_markdown(note)}" for note in sheet.notes]
-    return "\n".join([f"**{_markdown(sheet.title)}**", "", *table, "", *notes, ""])
+    return "\n".join([f"**{_markdown(sheet.title)}**", "", _table(sheet, "pipe", _markdown), "", *notes, ""])
 
 
 def as_latex(sheet: Sheet) -> str:
-    header, *rows = (" & ".join(map(_latex, row)) + r" \\" for row in [sheet.header, *sheet.rows])
-    alignment = "l" * sheet.names + "r" * (len(sheet.header) - sheet.names)
+    # tabulate's own booktabs format leaves `|`, `[` and `*` unescaped.
+    table = _table(sheet, "latex_raw", _latex)
+    for rule in (r"\toprule", r"\midrule", r"\bottomrule"):
+        table = table.replace(r"\hline", rule, 1)
     lines = [
         r"% Needs \usepackage{booktabs,graphicx}.",
         r"\begin{table*}",
         rf"\caption{{{_latex(sheet.title)}}}",
-        r"\resizebox{\textwidth}{!}{%",
-        rf"\begin{{tabular}}{{{alignment}}}",
-        *(r"\toprule", header, r"\midrule", *rows, r"\bottomrule"),
-        r"\end{tabular}}",
+        rf"\resizebox{{\textwidth}}{{!}}{{{table}}}",
         r"\par\smallskip\footnotesize\raggedright",
         *(rf"{_latex(note)}\par" for note in sheet.notes),
         r"\end{table*}",
     ]
     return "\n".join([*lines, ""])
+
+
+def _table(sheet: Sheet, style: str, escape: Callable[[str], str]) -> str:
+    header, *rows = ([escape(cell) for cell in row] for row in [sheet.header, *sheet.rows])
+    alignment = ["left"] * sheet.names + ["right"] * (len(header) - sheet.names)
+    return tabulate(rows, header, style, colalign=alignment, disable_numparse=True)
 
 
 def _csv_cell(value: Any) -> Any:

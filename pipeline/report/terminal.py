@@ -4,11 +4,13 @@ import textwrap
 from csv import DictReader
 from pathlib import Path
 
+from tabulate import tabulate
+
 from mimicap.pipeline.metrics.catalogue import METRICS, SHOWN
 
 WIDTH = 110
-GAP = "  "
 NAME_WIDTH = 24
+Columns = dict[str, list[str]]
 
 
 def render(csv: Path) -> str:
@@ -16,20 +18,24 @@ def render(csv: Path) -> str:
     with csv.open(encoding="utf-8", newline="") as stream:
         rows = list(DictReader(stream))
     varying = [key for key in ("dataset", "features") if len({row[key] for row in rows}) > 1]
-    names = [_pad([key, *(_shorten(row[key]) for row in rows)], "<") for key in ["method", *varying]]
-    figures = [
-        [METRICS[name].heading, *(_figure(row[name], METRICS[name].decimals) for row in rows)]
+    names = {key: [_shorten(row[key]) for row in rows] for key in ["method", *varying]}
+    figures = {
+        METRICS[name].heading: [_figure(row[name], METRICS[name].decimals) for row in rows]
         for name in SHOWN
         if any(row[name] for row in rows)
-    ]
-    figures.append(["clips", *(row["clips"] for row in rows)])
-    blocks = [list(names)]
-    for column in (_pad(column, ">") for column in figures):
-        if len(GAP.join(cells[0] for cells in [*blocks[-1], column])) > WIDTH:
-            blocks.append(list(names))
-        blocks[-1].append(column)
-    parts = ["\n".join(map(GAP.join, zip(*block, strict=True))) for block in blocks]
-    return "\n\n".join([*parts, "\n".join(_footer(rows))])
+    }
+    figures["clips"] = [row["clips"] for row in rows]
+    blocks: list[Columns] = [{}]
+    for heading, cells in figures.items():
+        if len(_table(names, blocks[-1] | {heading: cells}).partition("\n")[0]) > WIDTH:
+            blocks.append({})
+        blocks[-1][heading] = cells
+    return "\n\n".join([*(_table(names, block) for block in blocks), "\n".join(_footer(rows))])
+
+
+def _table(names: Columns, figures: Columns) -> str:
+    alignment = ["left"] * len(names) + ["right"] * len(figures)
+    return tabulate(names | figures, "keys", "plain", colalign=alignment, disable_numparse=True)
 
 
 def _footer(rows: list[dict[str, str]]) -> list[str]:
@@ -40,7 +46,7 @@ def _footer(rows: list[dict[str, str]]) -> list[str]:
     for row in rows:
         noted.setdefault(row["notes"], []).append(row["method"])
     lines += [f"{', '.join(methods)}: {notes}" for notes, methods in noted.items() if notes]
-    return [textwrap.fill(line, WIDTH, subsequent_indent=GAP) for line in lines]
+    return [textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in lines]
 
 
 def _figure(cell: str, decimals: int) -> str:
@@ -49,7 +55,3 @@ def _figure(cell: str, decimals: int) -> str:
 
 def _shorten(name: str) -> str:
     return name if len(name) <= NAME_WIDTH else f"{name[: NAME_WIDTH - 3]}..."
-
-
-def _pad(cells: list[str], side: str) -> list[str]:
-    return [f"{cell:{side}{max(map(len, cells))}}" for cell in cells]

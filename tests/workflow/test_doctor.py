@@ -9,7 +9,7 @@ pytestmark = pytest.mark.xdist_group("toy")
 def examine(folder, *arguments):
     result = folder.command("doctor", *arguments)
     assert "Traceback" not in result.stderr, result.stderr
-    lines = re.findall(r"^(\w+) {2,}(\S+) +(.*(?:\n {26}.*)*)", result.stdout, re.MULTILINE)
+    lines = re.findall(r"^(\w+) {2,}(\S+) +(.*(?:\n +.*)*)", result.stdout, re.MULTILINE)
     return result.returncode, {subject: (status, " ".join(detail.split())) for status, subject, detail in lines}
 
 
