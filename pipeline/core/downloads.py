@@ -1,19 +1,15 @@
 """Fetch a file once. Only these stages go online; every other job reads what they left."""
 
 import hashlib
-import http.client
 import logging
 import shutil
-import urllib.request
 from pathlib import Path
 
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.progress import progress
 
 log = logging.getLogger(__name__)
 DOWNLOADS = "resources/downloads"
-MEBIBYTE = 1 << 20
 
 
 def sha256_of(path: Path) -> str:
@@ -23,18 +19,15 @@ def sha256_of(path: Path) -> str:
 
 def from_url(url: str, file: Path, sha256: str | None = None, otherwise: str = "") -> None:
     """Download `url`. `sha256` may be a prefix. `otherwise` names the setting that does without the file."""
+    import pooch
+    import requests
+
     log.info(f"downloading {url}")
-    with atomic(file) as draft, draft.open("wb") as stream:
+    with atomic(file) as draft:
         try:
-            with urllib.request.urlopen(url, timeout=60) as reply:
-                size = int(reply.headers.get("Content-Length", 0))
-                for block in progress(iter(lambda: reply.read(MEBIBYTE), b""), "MiB", size // MEBIBYTE):
-                    stream.write(block)
-        except (urllib.error.URLError, http.client.HTTPException, ConnectionError, TimeoutError) as error:
+            pooch.HTTPDownloader(timeout=60, chunk_size=1 << 20)(url, str(draft), None)
+        except requests.RequestException as error:
             raise unavailable(url, file, str(error), otherwise) from error
-        stream.flush()
-        if stream.tell() < size:
-            raise unavailable(url, file, f"it ended after {stream.tell():,} of {size:,} bytes", otherwise)
         if sha256 and not (found := sha256_of(draft)).startswith(sha256.lower()):
             raise unavailable(url, file, f"its SHA-256 is {found}, which should start with {sha256}", otherwise)
 

@@ -1,8 +1,8 @@
 """NLTK's averaged perceptron tagger, which the VCT paper takes its tags from."""
 
 import json
+import shutil
 import tempfile
-import zipfile
 from collections.abc import Callable
 from pathlib import Path
 
@@ -20,15 +20,13 @@ def fetch(folder: Path, url: str = URL) -> None:
         archive = Path(scratch, "tagger.zip")
         try:
             from_url(url, archive)
-        except MimicapError as error:
+            shutil.unpack_archive(archive, scratch)
+        except (MimicapError, shutil.ReadError) as error:
             raise MimicapError(
                 f"{folder}: the download failed ({error.__cause__ or error}). Get {url} on a machine that can "
                 f"reach it, and unzip it so that {FILES[0]} lies in {folder}. Or set `tagger: parser`."
             ) from error
-        draft.mkdir()
-        with zipfile.ZipFile(archive) as members:
-            for name in FILES:
-                (draft / name).write_bytes(members.read(f"{NAME}/{name}"))
+        shutil.move(Path(scratch, NAME), draft)
 
 
 def load(folder: Path) -> Callable[[list[str]], list[str]]:
