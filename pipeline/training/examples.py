@@ -1,14 +1,14 @@
 """Training captions, and the order in which an epoch meets them."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 import torch
+from torch.utils.data import DataLoader
 
-from mimicap.model.batch import END, Batch, Tokens, map_tensors
+from mimicap.model.batch import END, Batch, Tokens
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.text import tagset
 from mimicap.pipeline.training.checkpoint import ModelConfig
@@ -94,20 +94,16 @@ class Examples:
         return [batches[at] for at in random.permutation(len(batches))]
 
     def stream(self, batches: Sequence[np.ndarray], device: torch.device) -> Iterator[Batch]:
-        """The batches on `device`. A thread reads the next from disk while the model works on this one."""
-
-        def read(rows: np.ndarray) -> Batch:
-            batch = self.batch(rows)
-            if device.type != "cuda":
-                return batch
-            with torch.cuda.device(device):
-                return map_tensors(torch.Tensor.pin_memory, batch)
-
-        with ThreadPoolExecutor(1) as reader:
-            ahead = None
-            for rows in batches:
-                ready, ahead = ahead, reader.submit(read, rows)
-                if ready:
-                    yield to_device(ready.result(), device)
-            if ahead:
-                yield to_device(ahead.result(), device)
+        """The batches on `device`. For a card, a worker that never touches CUDA reads the next ones meanwhile."""
+        on_card = device.type == "cuda"
+        loader: DataLoader = DataLoader(
+            batches,  # type: ignore[arg-type]  # any sequence serves as a dataset
+            batch_size=None,
+            collate_fn=self.batch,  # type: ignore[arg-type]  # with no batch size it is given one item, not a list
+            num_workers=1 if on_card else 0,
+            pin_memory=on_card,
+            generator=torch.Generator(),  # or each epoch would draw from the global one, and change the dropout
+        )
+        with torch.cuda.device(device if on_card else -1):  # pin for this card; -1 chooses none
+            for batch in loader:
+                yield to_device(batch, device)

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 
 from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.examples import Caption, Examples
@@ -39,3 +40,13 @@ def test_buckets_remove_most_of_the_padding(examples):
         return sum(int((~examples.batch(rows).words.mask).sum()) for rows in batches)
 
     assert padding(True) < padding(False) / 3
+
+
+@pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=pytest.mark.cuda)])
+def test_the_stream_keeps_the_order_and_draws_no_random_number(examples, device):
+    order = examples.order(Training(), seed=0, epoch=0)[:5]
+    before = torch.get_rng_state()
+    streamed = list(examples.stream(order, torch.device(device)))
+    assert torch.equal(torch.get_rng_state(), before)
+    assert {batch.words.ids.device.type for batch in streamed} == {device}
+    assert [batch.words.ids.tolist() for batch in streamed] == [examples.batch(r).words.ids.tolist() for r in order]
