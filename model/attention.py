@@ -50,8 +50,10 @@ class AdditiveAttention(nn.Module):
         tanh(x) = 2 sigmoid(2x) - 1. The sigmoid is the faster, and the softmax ignores the constant.
         """
         scores, doubled = memory.bias.repeat(1, queries.shape[1], 1), 2 * queries[:, :, None]
-        lengths = (memory.bias.isfinite().cumsum(-1).argmax(-1)[:, 0] + 1).tolist()  # to the last real position
-        rows = max(CACHED_FLOATS * torch.get_num_threads() // (queries.shape[1] * memory.keys[0].numel()), 1)
+        real_so_far = memory.bias[:, 0].isfinite().cumsum(-1)
+        lengths = (real_so_far.argmax(-1) + 1).tolist()  # to the last real position
+        floats_a_row = queries.shape[1] * memory.keys[0].numel()
+        rows = max(CACHED_FLOATS * torch.get_num_threads() // floats_a_row, 1)
         for first in range(0, len(scores), rows):
             some = slice(first, first + rows)
             length = max(lengths[some])

@@ -81,7 +81,9 @@ def map_tensors(function: Callable[[Tensor], Tensor], nest: Nest) -> Nest:
     elif isinstance(nest, dict):
         mapped = {key: map_tensors(function, value) for key, value in nest.items()}
     elif isinstance(nest, tuple):
-        mapped = getattr(nest, "_make", tuple)(map_tensors(function, value) for value in nest)
+        values = [map_tensors(function, value) for value in nest]
+        is_named = hasattr(nest, "_fields")
+        mapped = type(nest)(*values) if is_named else tuple(values)
     return mapped
 
 

@@ -32,7 +32,8 @@ def search(
     items = torch.arange(len(captions), device=device)
     scores = torch.zeros(len(items), 1, device=device)
     paths = torch.full((len(items), 1, 1), START, device=device)  # [items, beams, words so far]
-    with parametrize.cached(), OneDnnProducts() if device.type == "cpu" else nullcontext():
+    products = OneDnnProducts() if device.type == "cpu" else nullcontext()
+    with parametrize.cached(), products:
         context, state = model.begin(prompt)
         for position in range(max_words):
             last = paths[..., -1]
@@ -45,8 +46,8 @@ def search(
 
             settled = (words[:, 0] == END) | (position == max_words - 1)
             if settled.any():
-                best = items[settled], paths[settled, 0, 1:], scores[settled, 0]
-                for item, path, score in zip(*(part.tolist() for part in best), strict=True):
+                best_paths, best_scores = paths[settled, 0, 1:].tolist(), scores[settled, 0].tolist()
+                for item, path, score in zip(items[settled].tolist(), best_paths, best_scores, strict=True):
                     captions[item] = Found([word for word in path if word != END], score)
                 if settled.all():
                     break

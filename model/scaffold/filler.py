@@ -86,7 +86,8 @@ class Scaffold(Captioner):
         """[items, slots, SLOT_TOKENS] to [items, slots, width]. The LSTM reads from the last real slot backwards."""
         own = self.slot_embedding(slots).sum(2)
         last = (slots[..., 0] != PAD).sum(1, keepdim=True) - 1
-        mirror = ((last - torch.arange(slots.shape[1], device=slots.device)) % slots.shape[1])[..., None]
+        positions = torch.arange(slots.shape[1], device=slots.device)
+        mirror = ((last - positions) % len(positions))[..., None]  # reverses the real slots, and undoes itself
         ahead, _ = self.look_ahead(own.take_along_dim(mirror, 1))
         return torch.cat([own, ahead.take_along_dim(mirror, 1).to(own.dtype)], -1)
 

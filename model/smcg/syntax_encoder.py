@@ -33,7 +33,8 @@ class SyntaxEncoder(nn.Module):
             nn.init.orthogonal_(gate)
         # Each unit starts with its own span of memory, so that some outlast the brackets between two words.
         write, forget, _, _ = weights["bias_ih_l0"].chunk(4)
-        write.copy_(-forget.uniform_(1, LONGEST_MEMORY).log_())
+        forget.uniform_(1, LONGEST_MEMORY).log_()
+        write.copy_(-forget)
 
     def calibrate(self, ids: Tensor) -> None:
         """Take the reference from real trees, `ids` [items, length]."""

@@ -68,15 +68,14 @@ class ConvCap(nn.Module):
         super().__init__()
         self.embedding = nn.Embedding(words, width)
         nn.init.normal_(self.embedding.weight, std=0.5)
-        self.layers = nn.ModuleList(
-            GatedConvolution(width if layer else 2 * width, width, dropout) for layer in range(LAYERS)
-        )
-        self.shortcut = linear(2 * width, width)  # the first layer's input is twice as wide as its output
-        self.attentions = nn.ModuleList(LocalAttention(width) for _ in range(LAYERS - (not attend_last)))
+        self.input_widths = [2 * width] + [width] * (LAYERS - 1)  # the first layer reads the scene too
+        self.layers = nn.ModuleList(GatedConvolution(inputs, width, dropout) for inputs in self.input_widths)
+        self.shortcut = linear(2 * width, width)
+        attended_layers = LAYERS if attend_last else LAYERS - 1
+        self.attentions = nn.ModuleList(LocalAttention(width) for _ in range(attended_layers))
 
     def first_state(self, items: int) -> State:
-        width, zeros = self.embedding.embedding_dim, self.embedding.weight.new_zeros
-        return tuple(zeros(items, 1, KERNEL - 1, width if layer else 2 * width) for layer in range(LAYERS))
+        return tuple(self.embedding.weight.new_zeros(items, 1, KERNEL - 1, inputs) for inputs in self.input_widths)
 
     def forward(self, words: Tensor, state: State, scene: Tensor, local: Padded) -> tuple[Tensor, Tensor, State]:
         """The top layer's output, the embedded `words`, and the new state. `scene` [items, width] joins each word."""
@@ -87,6 +86,7 @@ class ConvCap(nn.Module):
             outputs, past = layer(states, past)
             if depth < len(self.attentions):
                 outputs = self.attentions[depth](outputs, embedded, local)
-            states = (outputs + (states if depth else self.shortcut(states))) * HALF
+            residual = self.shortcut(states) if depth == 0 else states
+            states = (outputs + residual) * HALF
             pasts.append(past)
         return states, embedded, tuple(pasts)
