@@ -36,7 +36,7 @@ def test_a_file_is_read_however_it_was_saved(tmp_path, encoding):
     [
         ([GOOD, GOOD | {"rater": "zoë"}], "both by"),
         ([GOOD | {"study": "old"}], "for the page `old`"),
-        ([{"version": 2}], "format version 2"),
+        ([{"version": 3}], "format version 3"),
         ([GOOD | {"grades": {"0 A meaning": 5}}], "not a grade"),
         ([GOOD | {"grades": {"7 A meaning": 1}}], "not a grade"),
         ([GOOD | {"grades": {}}], "no grades"),

@@ -1,1 +1,1 @@
-"""SMCG's human study (its section 4.6): a page for raters, and a figure from what they return."""
+"""A blind study of captions: a page or a sheet for raters, and a figure from what they return."""
