@@ -67,10 +67,13 @@ def _draw_grades(axes: Axes, places: Sequence[int], rows: Rows) -> None:
 
 def _draw_marks(axes: Axes, places: Sequence[int], rows: Rows) -> None:
     for place, row in zip(places, rows, strict=True):
-        axes.barh(place, 100 * row["mean"], height=0.7, color=FILLS[0.5])
+        share = end = 100 * row["mean"]
+        axes.barh(place, share, height=0.7, color=FILLS[0.5])
         if row["mean_low"] is not None:
-            axes.plot([100 * row["mean_low"], 100 * row["mean_high"]], [place, place], "|-k", lw=1, clip_on=False)
-        # In a column beside the panel, where no bar or whisker can cover it.
-        axes.text(122, place, f"{100 * row['mean']:.0f}", ha="right", va="center")
-    axes.set(xlim=(0, 100), xticks=[0, 50, 100], xlabel="% yes")
+            end = 100 * row["mean_high"]
+            axes.plot([100 * row["mean_low"], end], [place, place], "|-k", lw=1, clip_on=False)
+        axes.text(end + 3, place, f"{share:.0f}", va="center")
+    # Past 100 is room for the label of a full bar.
+    axes.set(xlim=(0, 125), xticks=[0, 50, 100], xlabel="% yes")
+    axes.spines["bottom"].set_bounds(0, 100)
     axes.spines[["top", "right"]].set_visible(False)
