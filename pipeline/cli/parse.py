@@ -9,7 +9,9 @@ import typer
 
 def parse(
     file: Annotated[Path | None, typer.Argument(help="A sentence a line. Standard input if left out.")] = None,
-    parser: Annotated[Path | None, typer.Option(help="A folder of stanza models, not the bundled one.")] = None,
+    parser: Annotated[
+        str, typer.Option(help="`bundled` for captions, `general` for any English, or a folder.")
+    ] = "bundled",
 ) -> None:
     """Print a bracketed tree for each line. A line that has none gives an empty line and exit status 1."""
     import tempfile
@@ -25,9 +27,9 @@ def parse(
                 return
         lines = list(read_lines(file))
 
-    from mimicap.pipeline.text.parser.stanza_parser import Parser
+    from mimicap.pipeline.text.parser.load import load_parser
 
-    parses = Parser(parser).parse([normalise(line) for line in lines])
+    parses = load_parser(parser).parse([normalise(line) for line in lines])
     failed = False
     for number, (line, result) in enumerate(zip(lines, parses, strict=True), 1):
         print(result.tree or "")

@@ -13,7 +13,7 @@ from mimicap.pipeline.text import tagging
 from mimicap.pipeline.text.normalise import normalise
 from mimicap.pipeline.text.parser.check import score_parser
 from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS
-from mimicap.pipeline.text.parser.stanza_parser import Parser
+from mimicap.pipeline.text.parser.load import load_parser
 from mimicap.pipeline.text.tagset import coarse_tag
 from mimicap.pipeline.text.treebank import bracket_f1, read_treebank
 from mimicap.pipeline.text.trees import read_tree, syntax_tokens, tags_of
@@ -24,7 +24,7 @@ GUITAR = "(ROOT (S (NP (DT a) (NN man)) (VP (VBZ is) (VP (VBG playing) (NP (DT a
 
 @pytest.fixture(scope="module")
 def parser():
-    return Parser()
+    return load_parser()
 
 
 @pytest.mark.parametrize(

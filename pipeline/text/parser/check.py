@@ -5,7 +5,8 @@ import logging
 from pathlib import Path
 
 from mimicap.pipeline.core.atomic import atomic
-from mimicap.pipeline.text.parser.stanza_parser import Parser
+from mimicap.pipeline.text.parser.base import Parser
+from mimicap.pipeline.text.parser.load import load_parser
 from mimicap.pipeline.text.treebank import bracket_f1, read_treebank
 from mimicap.pipeline.text.trees import Tree, read_tree
 
@@ -22,7 +23,8 @@ def score_parser(parser: Parser, gold: list[Tree]) -> dict[str, float]:
 
 
 def check(parser: Path, treebank: Path, table: Path) -> None:
-    scores = {name: round(value, 2) for name, value in score_parser(Parser(parser), read_treebank(treebank)).items()}
+    measured = score_parser(load_parser(parser), read_treebank(treebank))
+    scores = {name: round(value, 2) for name, value in measured.items()}
     log.info(", ".join(f"{name} {value}" for name, value in scores.items()))
     with atomic(table) as draft, draft.open("w", newline="") as stream:
         csv.writer(stream).writerows([scores.keys(), scores.values()])

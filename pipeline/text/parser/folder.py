@@ -1,4 +1,4 @@
-"""A parser is a folder in stanza's own layout, whether it is the bundled one, stanza's, or a user's."""
+"""A parser is a folder: in stanza's own layout, or holding a chart parser's three files."""
 
 import hashlib
 import json
@@ -10,13 +10,17 @@ from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.downloads import sha256_of, unavailable
 
 BUNDLED = Path(mimicap.__file__).parent / "bundled" / "parser"
+GENERAL = BUNDLED.with_name("general")
+BUILT_IN = {"bundled": BUNDLED, "general": GENERAL}
+CHART_CONFIG, CHART_VOCABULARY, CHART_WEIGHTS = "parser.json", "vocab.txt", "weights.safetensors"
 PROCESSORS = "tokenize,pos,constituency"
 PACKAGE = "captions"
 
 
 def parser_name(folder: Path) -> str:
     """What signatures call a parser: where it is from, and a hash of its models."""
-    digest = hashlib.sha256("".join(map(sha256_of, sorted(folder.rglob("*.pt")))).encode())
+    models = [*sorted(folder.rglob("*.pt")), *folder.glob(CHART_WEIGHTS)]
+    digest = hashlib.sha256("".join(map(sha256_of, models)).encode())
     return f"{'bundled' if folder == BUNDLED else folder.name}-{digest.hexdigest()[:8]}"
 
 

@@ -7,7 +7,8 @@ from pathlib import Path
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.devices import acquire_device
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.text.parser.stanza_parser import Parser
+from mimicap.pipeline.text.normalise import normalise
+from mimicap.pipeline.text.parser.load import load_parser
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +27,13 @@ def of_exemplars(exemplars: Path, parses: Path, device: str, parser: Path | None
 
 def of_predictions(predictions: Path, parses: Path, device: str, parser: Path | None = None) -> None:
     """Predictions are parsed from their text, so a model cannot claim a tree that its words do not have."""
-    _write_parses(tables.PREDICTIONS.read(predictions)["caption"].to_pylist(), parses, device, parser)
+    captions = tables.PREDICTIONS.read(predictions)["caption"].to_pylist()
+    _write_parses(map(normalise, captions), parses, device, parser)
 
 
 def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | None) -> None:
     with acquire_device(device) as chosen:
-        parser = Parser(folder, str(chosen))
+        parser = load_parser(folder, str(chosen))
         parses = parser.parse(sorted(set(texts)))
     if len(parses) > 1 and not any(parse.tree for parse in parses):
         raise MimicapError(f"{path}: no sentence could be parsed ({parses[-1].reason}). Check the `parser` setting.")

@@ -1,45 +1,26 @@
 """Constituency trees for normalised sentences, from stanza."""
 
 import gc
-import logging
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import stanza
 import torch
 
-from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.limits import MAX_TREE_DEPTH, MAX_WORDS
-from mimicap.pipeline.core.progress import progress
-from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS, parser_name
+from mimicap.pipeline.core.limits import MAX_TREE_DEPTH
+from mimicap.pipeline.text.parser.base import Parse, Parser
+from mimicap.pipeline.text.parser.folder import PROCESSORS, parser_name
 from mimicap.pipeline.text.trees import Tree
 
-log = logging.getLogger(__name__)
-CHUNK = 2000
 BATCH = 500
 
 
-class Parse(NamedTuple):
-    """`tree` is bracketed, and its leaves are the words of `text`. Where there is none, `reason` says why."""
+class StanzaParser(Parser):
+    """The models of a folder in stanza's layout."""
 
-    text: str
-    tree: str | None
-    reason: str | None = None
-
-
-class Parser:
-    """The models in `folder`, or the bundled ones. It never goes online."""
-
-    def __init__(self, folder: Path | None = None, device: str = "cpu") -> None:
-        folder = folder or BUNDLED
-        if not (folder / "resources.json").is_file():
-            raise MimicapError(
-                f"{folder}: there is no resources.json in it, so it is not a folder of stanza models. "
-                "Give the folder that `stanza.download` filled."
-            )
+    def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.name = parser_name(folder)
         self.pipeline = stanza.Pipeline(
             "en",
@@ -52,16 +33,6 @@ class Parser:
             device=device,
             logging_level="ERROR",
         )
-
-    def parse(self, texts: Sequence[str]) -> list[Parse]:
-        """A result for each normalised sentence, in order. A repeated sentence is parsed once."""
-        found = {text: Parse(text, None, reason) for text in texts if (reason := _refusal(text))}
-        # Sorted, so that batches hold sentences of one length and do not depend on the order given.
-        todo = sorted(set(texts) - found.keys(), key=lambda text: (text.count(" "), text))
-        chunks = (self._parse_chunk(todo[at : at + CHUNK]) for at in range(0, len(todo), CHUNK))
-        for parse in progress(chain.from_iterable(chunks), "sentences parsed", len(todo)):
-            found[parse.text] = parse
-        return [found[text] for text in texts]
 
     def _parse_chunk(self, texts: Sequence[str]) -> list[Parse]:
         """One sentence can fail stanza's whole batch, so a failed batch is halved until that one is alone."""
@@ -80,14 +51,6 @@ class Parser:
         if [[leaf.word for leaf in tree.leaves()] for tree in trees] != sentences:
             raise ValueError("the tree's leaves are not the sentence's words")
         return list(map(str, trees))
-
-
-def _refusal(text: str) -> str | None:
-    if not text:
-        return "it has no words"
-    if (count := text.count(" ") + 1) > MAX_WORDS:
-        return f"it has {count} words, and the limit is {MAX_WORDS}"
-    return None
 
 
 def _convert(node: Any, depth: int = 1) -> Tree:

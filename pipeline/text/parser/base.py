@@ -1,0 +1,47 @@
+"""What every parser gives, and the limits that they share."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from mimicap.pipeline.core.limits import MAX_WORDS
+from mimicap.pipeline.core.progress import progress
+
+CHUNK = 2000
+
+
+class Parse(NamedTuple):
+    """`tree` is bracketed, and its leaves are the words of `text`. Where there is none, `reason` says why."""
+
+    text: str
+    tree: str | None
+    reason: str | None = None
+
+
+class Parser(ABC):
+    """Constituency trees for normalised sentences. `name` is what signatures call it. It never goes online."""
+
+    name: str
+
+    def parse(self, texts: Sequence[str]) -> list[Parse]:
+        """A result for each normalised sentence, in order. A repeated sentence is parsed once."""
+        found = {text: Parse(text, None, reason) for text in texts if (reason := _refusal(text))}
+        # Sorted, so that batches hold sentences of one length and do not depend on the order given.
+        todo = sorted(set(texts) - found.keys(), key=lambda text: (text.count(" "), text))
+        chunks = (self._parse_chunk(todo[at : at + CHUNK]) for at in range(0, len(todo), CHUNK))
+        for parse in progress(chain.from_iterable(chunks), "sentences parsed", len(todo)):
+            found[parse.text] = parse
+        return [found[text] for text in texts]
+
+    @abstractmethod
+    def _parse_chunk(self, texts: Sequence[str]) -> list[Parse]:
+        """A result for each of these distinct sentences, which are within the limits, in any order."""
+
+
+def _refusal(text: str) -> str | None:
+    if not text.strip():
+        return "it has no words"
+    if (count := text.count(" ") + 1) > MAX_WORDS:
+        return f"it has {count} words, and the limit is {MAX_WORDS}"
+    return None
