@@ -1,7 +1,7 @@
 """A treebank as our normaliser would leave it, and bracket F1 against it."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from mimicap.pipeline.core.errors import MimicapError
@@ -13,20 +13,38 @@ _BRACKET_TAGS = {"-LRB-", "-RRB-", "-NONE-"}
 
 def read_treebank(path: Path) -> list[Tree]:
     """One bracketed tree a line, lower-cased and without punctuation or the phrases that it leaves empty."""
-    trees: list[Tree] = []
+    return [kept for _, tree in numbered_trees(path) for kept in normalise_tree(tree)]
+
+
+def numbered_trees(path: Path) -> Iterator[tuple[int, Tree]]:
+    """Each line's number and its tree, as written."""
     for number, line in enumerate(path.read_text(encoding="utf-8-sig").splitlines(), 1):
         try:
-            trees += _normalised(read_tree(line)) if line.strip() else []
+            if line.strip():
+                yield number, read_tree(line)
         except ValueError as error:
             raise MimicapError(f"{path}, line {number}: {error}. Give one bracketed tree a line.") from error
-    return trees
 
 
-def _normalised(tree: Tree) -> list[Tree]:
+def normalise_tree(tree: Tree) -> list[Tree]:
+    """What is left of `tree`: nothing, one tree, or a leaf for each word that a token splits into."""
     if tree.word:
         return [] if tree.label in _BRACKET_TAGS else [Tree(tree.label, word=word) for word in words(tree.word)]
-    children = tuple(kept for child in tree.children for kept in _normalised(child))
+    children = tuple(kept for child in tree.children for kept in normalise_tree(child))
     return [Tree(tree.label, children)] if children else []
+
+
+def sentence_of(tree: Tree) -> list[str]:
+    return [str(leaf.word) for leaf in tree.leaves()]
+
+
+def tag_accuracy(pairs: Iterable[tuple[Tree, Tree]]) -> float:
+    """The share of gold words with the right tag, 0-100, over (gold, predicted) pairs."""
+    right = total = 0
+    for gold, predicted in pairs:
+        right += sum(a == b for a, b in zip(gold.leaves(), predicted.leaves(), strict=False))
+        total += len(sentence_of(gold))
+    return 100 * right / max(total, 1)
 
 
 def bracket_f1(pairs: Iterable[tuple[Tree, Tree]]) -> float:
