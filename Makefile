@@ -35,6 +35,9 @@ CAPTIONER := results/msrvtt/cpu/resnet18/scaffold/seed0/model
 bundle: $(READY)
 	$(BIN)/snakemake --cores $(CORES) results/parser/scores.csv --config data=$(DATA)
 	cp -R results/parser/models/en results/parser/models/resources.json resources/bundled/parser/
+	$(BIN)/snakemake --cores $(CORES) results/parser/general/model --config data=$(DATA)
+	cp -R results/parser/general/model/. resources/bundled/general/
+	$(BIN)/snakemake --cores $(CORES) results/parser/general/scores.csv --config data=$(DATA)
 	$(BIN)/snakemake --cores $(CORES) $(CAPTIONER) --config data=$(DATA) preset=cpu allow_missing=true treebank=treebank/train.mrg
 	cp -R $(CAPTIONER)/. resources/bundled/captioner/
 

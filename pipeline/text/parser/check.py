@@ -3,11 +3,15 @@
 import csv
 import logging
 from pathlib import Path
+from typing import Any
 
 from mimicap.pipeline.core.atomic import atomic
+from mimicap.pipeline.core.devices import acquire_device
 from mimicap.pipeline.text.parser.base import Parser
 from mimicap.pipeline.text.parser.load import load_parser
-from mimicap.pipeline.text.treebank import bracket_f1, read_treebank
+from mimicap.pipeline.text.parser.splits import Stretches, split_treebanks
+from mimicap.pipeline.text.parser.style import read_restyled
+from mimicap.pipeline.text.treebank import bracket_f1, read_treebank, sentence_of, tag_accuracy
 from mimicap.pipeline.text.trees import Tree, read_tree
 
 log = logging.getLogger(__name__)
@@ -15,16 +19,42 @@ log = logging.getLogger(__name__)
 
 def score_parser(parser: Parser, gold: list[Tree]) -> dict[str, float]:
     """Bracket F1 and tagging accuracy, 0-100. A sentence that fails to parse has everything wrong."""
-    parses = parser.parse([" ".join(str(leaf.word) for leaf in tree.leaves()) for tree in gold])
+    parses = parser.parse([" ".join(sentence_of(tree)) for tree in gold])
     pairs = [(tree, read_tree(parse.tree or "(ROOT)")) for tree, parse in zip(gold, parses, strict=True)]
-    right = sum(a == b for tree, found in pairs for a, b in zip(tree.leaves(), found.leaves(), strict=False))
-    words = sum(1 for tree in gold for _ in tree.leaves())
-    return {"sentences": len(gold), "bracket_f1": bracket_f1(pairs), "tag_accuracy": 100 * right / words}
+    return {"sentences": len(gold), "bracket_f1": bracket_f1(pairs), "tag_accuracy": tag_accuracy(pairs)}
 
 
 def check(parser: Path, treebank: Path, table: Path) -> None:
-    measured = score_parser(load_parser(parser), read_treebank(treebank))
-    scores = {name: round(value, 2) for name, value in measured.items()}
-    log.info(", ".join(f"{name} {value}" for name, value in scores.items()))
+    _write_scores([score_parser(load_parser(parser), read_treebank(treebank))], table)
+
+
+def score_on_treebanks(
+    masc: Path,
+    gum: Path,
+    dev: Path,
+    table: Path,
+    validation: Stretches,
+    test: Stretches,
+    device: str,
+    parser: Path | None = None,
+) -> None:
+    """A row for the held-out tenth of MASC and GUM, and two for the captions: in our style, and only normalised."""
+    treebanks = {
+        "masc+gum": split_treebanks({"masc": masc, "gum": gum}, validation, test).test,
+        "dev restyled": list(read_restyled(dev).values()),
+        "dev": read_treebank(dev),
+    }
+    with acquire_device(device) as chosen:
+        loaded = load_parser(parser, str(chosen))
+        scores = {name: score_parser(loaded, gold) for name, gold in treebanks.items()}
+    _write_scores([{"parser": loaded.name, "treebank": name, **row} for name, row in scores.items()], table)
+
+
+def _write_scores(scores: list[dict[str, Any]], table: Path) -> None:
+    rows = [{name: round(cell, 2) if isinstance(cell, float) else cell for name, cell in row.items()} for row in scores]
+    for row in rows:
+        log.info(", ".join(f"{name} {cell}" for name, cell in row.items()))
     with atomic(table) as draft, draft.open("w", newline="") as stream:
-        csv.writer(stream).writerows([scores.keys(), scores.values()])
+        writer = csv.DictWriter(stream, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
