@@ -17,7 +17,7 @@ from mimicap.pipeline.core.paths import NO_FEATURES
 from mimicap.pipeline.core.readers.yaml_file import read_yaml
 from mimicap.pipeline.core.settings import Name, Settings, Text
 from mimicap.pipeline.datasets.settings import Demo, Source
-from mimicap.pipeline.features.backbones import Backbone
+from mimicap.pipeline.features.backbones import Backbone, Hub
 from mimicap.pipeline.methods.families import FAMILIES, family_named
 from mimicap.pipeline.methods.family import Family, Needs
 from mimicap.pipeline.training.settings import FeatureSet
@@ -56,6 +56,8 @@ class Study(Settings):
     methods: Names = Field(default=["caption", "exemplar", "smcg-all-rec"])
     samples: PositiveInt = 300
     seed: NonNegativeInt = 0
+    rubric: Literal["paper", "marks"] = "paper"
+    per_clip: PositiveInt = 1
     grades: Text = "grades/{dataset}"
 
 
@@ -86,11 +88,13 @@ class Config(Settings):
     threads: PositiveInt
     save_every: Annotated[float, Field(ge=0)]
     parser: Text
+    judge_parser: Text | None = None
     tagger: Literal["nltk", "parser"]
     vectors: Text
     treebank: Text | None = None
     fluency: Text | None = None
     fluency_clips: PositiveInt | None = None
+    similarity: Name | None = None
     exemplars: Exemplars
     demo: Demo = Demo()
     study: Study = Study()
@@ -181,6 +185,8 @@ def _check_references(config: Config) -> None:
     for features in config.feature_sets.values():
         for name in features.frames, features.motion_backbone or features.frames:
             check_name("backbone", name, config.backbones)
+    if config.similarity:
+        check_name("hub backbone", config.similarity, [n for n, b in config.backbones.items() if isinstance(b, Hub)])
     for name in filter(RESERVED.fullmatch, config.datasets):
         raise MimicapError(f"`{name}` already names something else under results/. Rename the dataset.")
 

@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from mimicap import MimicapError
+from mimicap.pipeline.core import hub
+
 ROOT = Path(__file__).resolve().parents[1]
 # Each worker has a core. With threads for all of them, small models spend their time waiting for one another.
 os.environ.setdefault("OMP_NUM_THREADS", "1")
@@ -29,6 +32,47 @@ def real_data():
     if not folder.is_dir():
         pytest.skip(f"needs the real datasets in {folder}, or where MIMICAP_DATA says")
     return folder
+
+
+@pytest.fixture(scope="session")
+def hub_model():
+    """The folder of a model that the hub may refuse."""
+
+    def folder(name):
+        try:
+            return hub.cached(name)
+        except MimicapError as error:
+            pytest.skip(f"needs the hub: {error}")
+
+    return folder
+
+
+@pytest.fixture(scope="session")
+def tiny_image_text_model():
+    """Write a SigLIP or a CLIP of the true architecture, with seeded weights and a tokenizer of letters."""
+
+    def write(folder, kind="siglip"):
+        import tokenizers
+        import torch
+        import transformers
+
+        tower = {"hidden_size": 16, "intermediate_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2}
+        text = tower | {"vocab_size": 28, "bos_token_id": 0, "eos_token_id": 0, "pad_token_id": 0}
+        vision = tower | {"image_size": 32, "patch_size": 16}
+        torch.manual_seed(0)
+        config = transformers.AutoConfig.for_model(kind, text_config=text, vision_config=vision)
+        transformers.AutoModel.from_config(config).save_pretrained(folder)
+        if kind == "siglip":
+            transformers.SiglipImageProcessor(size={"height": 32, "width": 32}).save_pretrained(folder)
+        else:
+            transformers.CLIPImageProcessor(size={"shortest_edge": 36}, crop_size=32).save_pretrained(folder)
+        letters = {letter: number for number, letter in enumerate("_ abcdefghijklmnopqrstuvwxyz")}
+        backend = tokenizers.Tokenizer(tokenizers.models.BPE(letters, []))
+        tokenizer = transformers.PreTrainedTokenizerFast(tokenizer_object=backend, pad_token="_", model_max_length=64)
+        tokenizer.save_pretrained(folder)
+        return folder
+
+    return write
 
 
 @pytest.fixture

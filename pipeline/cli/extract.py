@@ -14,7 +14,9 @@ def extract(
         list[Path], typer.Argument(metavar="VIDEO_OR_DIR...", help="Videos, or folders to search for them.")
     ],
     out: Annotated[Path, typer.Option(metavar="DIR", help="Gets features/*.parquet and status.parquet.")],
-    backbone: Annotated[str, typer.Option(help="A timm model with its tag, or c3d.")] = "resnet18.a1_in1k",
+    backbone: Annotated[
+        str, typer.Option(help="A timm model with its tag, OWNER/MODEL on the hub, siglip or c3d.")
+    ] = "resnet18.a1_in1k",
     weights: Annotated[str, typer.Option(help="hub (the published ones), a URL or a file.")] = "hub",
     fps: Annotated[float, typer.Option(help="Frames sampled a second.")] = 3.0,
     size: Annotated[int | None, typer.Option(help="The input's side, if not the weights' own.")] = None,
@@ -29,12 +31,13 @@ def extract(
     """Turn videos into rows of (video_id, time, vector). Run it again to resume, or to add videos."""
     from pydantic import TypeAdapter, ValidationError
 
-    from mimicap.pipeline.features.backbones import VideoBackbone
+    from mimicap.pipeline.features.backbones import SIGLIP, VideoBackbone
     from mimicap.pipeline.features.collection import extract_collection
     from mimicap.pipeline.features.store import summary
     from mimicap.pipeline.video.scan import gather
 
-    network = {"kind": "c3d"} if backbone == "c3d" else {"name": backbone}
+    network = {"kind": "hub" if "/" in backbone else "timm", "name": backbone}
+    network = {"c3d": {"kind": "c3d"}, "siglip": {"kind": "hub", "name": SIGLIP}}.get(backbone, network)
     options = {"weights": weights, "fps": fps, "size": size, "pool": pool, "precision": precision}
     try:
         settings: VideoBackbone = TypeAdapter(VideoBackbone).validate_python(network | options)

@@ -14,20 +14,30 @@ from mimicap.pipeline.metrics.catalogue import METRICS
 
 def score(
     predictions: Annotated[Path, typer.Argument(help="COCO results, JSON by id, JSON Lines, CSV or TSV.")],
-    references: Annotated[list[Path], typer.Option(help="Annotation files: one or more may follow.")],
+    references: Annotated[list[Path] | None, typer.Option(help="Annotation files: one or more may follow.")] = None,
     # An option takes one value, so the files after the first arrive as arguments.
     more_references: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
     metrics: Annotated[str | None, typer.Option(help=f"Some of {', '.join(METRICS)}; with commas.")] = None,
     vectors: Annotated[Path | None, typer.Option(help="A GloVe file or a model's folder, for COS.")] = None,
-    parser: Annotated[Path | None, typer.Option(help="A folder of stanza models, for TED.")] = None,
+    parser: Annotated[Path | None, typer.Option(help="For TED: bundled, general, or a parser's folder.")] = None,
+    judge_parser: Annotated[Path | None, typer.Option(help="A second parser, for ted_judge.")] = None,
+    videos: Annotated[Path | None, typer.Option(help="The clips' folder, for siglip_score.")] = None,
     against: Annotated[Path | None, typer.Option(help="Other predictions, for paired tests.")] = None,
     items: Annotated[Path | None, typer.Option(help="Write each prediction's scores to this Parquet file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Score anyone's captions, with 95% intervals and a signature."""
-    files = [*references, *(more_references or [])]
+    files = [*references, *(more_references or [])] if references else None
     result = mimicap.score(
-        predictions, files, metrics=metrics, vectors=vectors, parser=parser, against=against, items=items
+        predictions,
+        files,
+        metrics=metrics,
+        vectors=vectors,
+        parser=parser,
+        against=against,
+        items=items,
+        judge_parser=judge_parser,
+        videos=videos,
     )
     print(json.dumps(result) if as_json else _for_reading(result))
     for note in result["notes"]:

@@ -1,11 +1,15 @@
-"""Fetch from the Hugging Face hub, straight into the project, so that the hub's cache holds no second copy."""
+"""Models from the Hugging Face hub. The workflow's go straight into the project, with no copy in the hub's cache."""
 
+import logging
 import tempfile
 from pathlib import Path
 
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.downloads import unavailable
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.paths import HUB_MODEL
 
+log = logging.getLogger(__name__)
 HUB = "https://huggingface.co"
 NAME = r"\w[\w.-]*/\w[\w.-]*"
 # A model's settings, tokenizer and weights, without the copies for other frameworks.
@@ -24,4 +28,26 @@ def fetch(name: str, target: Path, file: str | None = None, otherwise: str = "")
                 snapshot_download(name, local_dir=draft, allow_patterns=MODEL_FILES, ignore_patterns="*/*")
         except Exception as error:  # the hub client raises its HTTP library's errors too, and changes libraries
             source = f"{HUB}/{name}/resolve/main/{file}" if file else f"the files of {HUB}/{name}"
-            raise unavailable(source, target, " ".join(str(error).split())[:400], otherwise) from error
+            raise unavailable(source, target, _cause(error), otherwise) from error
+
+
+def cached(name: str, otherwise: str = "") -> Path:
+    """The model's folder, for a command outside the workflow: the project's copy, or the one in the hub's cache."""
+    from huggingface_hub import snapshot_download, try_to_load_from_cache
+
+    owner, _, model = name.partition("/")
+    for folder in Path(name), Path(HUB_MODEL.format(owner=owner, model=model)):
+        if folder.is_dir():
+            return folder
+    try:
+        if not try_to_load_from_cache(name, "config.json"):
+            log.info(f"downloading {HUB}/{name} into the hub's cache. This happens once.")
+        return Path(snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
+    except Exception as error:
+        raise MimicapError(
+            f"{name}: it is no folder, and the hub did not give it ({_cause(error)}). {otherwise}"
+        ) from error
+
+
+def _cause(error: Exception) -> str:
+    return " ".join(str(error).split())[:400]

@@ -40,6 +40,8 @@ PREDICTIONS = f"results/{RUN}/{{split}}/predictions.parquet"
 PREDICTION_PARSES = f"results/{RUN}/{{split}}/parses.parquet"
 PREDICTION_TOKENS = f"results/{RUN}/{{split}}/tokens.parquet"
 FLUENCY = f"results/{RUN}/{{split}}/fluency.parquet"
+SIMILARITY = f"results/{RUN}/{{split}}/similarity.parquet"
+JUDGED_PARSES = f"results/{RUN}/{{split}}/parses/{{parser}}.parquet"
 SCORES = f"results/{RUN}/{{split}}/scores.parquet"
 
 CATALOGUE = "results/catalogue.duckdb"

@@ -136,6 +136,8 @@ PREDICTIONS = table_of(
 
 # A language model's negative log-likelihood of each caption that it read, and that caption's length in its tokens.
 FLUENCY = table_of("fluency", clip_id=TEXT, number=COUNT, nats=REAL, tokens=COUNT)
+# The cosine between a caption and its clip, under the image-text `model` that the metadata names.
+SIMILARITY = table_of("similarity", clip_id=TEXT, number=COUNT, cosine=REAL)
 # Which method wrote each caption of a human study's page. Methods that wrote the same words share a `letter`.
 STUDY_KEY = table_of("study_key", sample=COUNT, letter=TEXT, method=TEXT, clip_id=TEXT, exemplar=TEXT, caption=TEXT)
 # The word vectors that COS needs. The metadata's `source` names the file that they came from.

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.datasets.ids import Matched, match
 from mimicap.pipeline.evaluation.estimates import Runs, flatten
-from mimicap.pipeline.evaluation.ids import Matched, match
 from mimicap.pipeline.evaluation.inputs import File, Predictions, References, load_predictions, load_references
 from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.evaluation.scoring import score_items
@@ -15,27 +15,31 @@ from mimicap.pipeline.evaluation.vectors import read_vectors
 from mimicap.pipeline.metrics.catalogue import METRICS
 from mimicap.pipeline.metrics.metric import Item, Lookup
 from mimicap.pipeline.text.normalise import normalise, words
+from mimicap.pipeline.text.parser.load import load_parser
 
 EXAMPLES = 5
 
 
 def score(
     predictions: Predictions,
-    references: References,
+    references: References | None = None,
     *,
     metrics: str | Iterable[str] | None = None,
     vectors: File | None = None,
     parser: File | None = None,
     against: Predictions | None = None,
     items: File | None = None,
+    judge_parser: File | None = None,
+    videos: File | None = None,
 ) -> dict[str, Any]:
     """Score captions against references, on the papers' scales.
 
     `predictions` is a file, a mapping from id to a caption or several, or a list of COCO results.
     `references` is one annotation file, several, or a mapping from id to captions.
     `metrics` names the scores to compute; the default is all that the input allows.
-    `vectors` is a GloVe file or a model's folder, for COS. `parser` is a folder of stanza models, for TED,
-    in place of the bundled ones. `against` is another system's predictions, for paired tests.
+    `vectors` is a GloVe file or a model's folder, for COS. `parser` is `bundled`, `general` or a parser's folder,
+    for TED, and `judge_parser` a second one, for `ted_judge`. `videos` is the clips' folder, for `siglip_score`;
+    with it, `references` may be left out. `against` is another system's predictions, for paired tests.
     `items` is a Parquet file to write each prediction's scores to.
 
     The result has each score under its name (None if it has no value) with its 95% interval (`cider_low`,
@@ -46,16 +50,29 @@ def score(
     names = _metric_names(metrics)
     if items:
         _check_replaceable(Path(items))
-    wanted, notes = load_references(references)
     given = {"predictions": predictions} | ({} if against is None else {"against": against})
+    if references is not None:
+        wanted, notes = load_references(references)
+    elif videos:
+        wanted, notes = {row.id: [] for row in load_predictions(predictions, "predictions")}, []
+        if unscored := [name for name in names if METRICS[name].reads_references]:
+            notes += [f"With no references there is no {', '.join(unscored)}."] * (metrics is not None)
+            names = [name for name in names if name not in unscored]
+    else:
+        raise MimicapError("There are no references. Give an annotation file, or `videos` for a score without one.")
     matches = [_matched(value, name, wanted) for name, value in given.items()]
     every_item = [item for matched in matches for item in matched.items]
     needed = {METRICS[name].lookup for name in names}
     lookups = {
         "vectors": _vectors(Path(vectors), every_item, wanted) if vectors and "vectors" in needed else None,
         "parser": _trees(parser, every_item) if "parser" in needed else None,
+        "judge": _trees(judge_parser, every_item) if judge_parser and "judge" in needed else None,
     }
-    ours, *others = (score_items(matched.items, wanted, names, **lookups) for matched in matches)
+    scored = []
+    for matched in matches:
+        lookups["similarity"] = _cosines(Path(videos), matched, notes) if videos and "similarity" in needed else None
+        scored.append(score_items(matched.items, wanted, names, **lookups))
+    ours, *others = scored
 
     runs = Runs([ours.items])
     scores, margins = flatten(runs.estimates(), names, parts=("low", "high"))
@@ -128,10 +145,15 @@ def _trees(folder: File | None, items: Sequence[Item]) -> Lookup | None:
     texts = {text for item in items if item.exemplar for text in (item.exemplar, item.caption)}
     if not texts:
         return None
-    from mimicap.pipeline.text.parser.stanza_parser import Parser  # it imports torch, which no other score needs
-
-    parser = Parser(Path(folder) if folder else None)
+    parser = load_parser(Path(folder) if folder else None)  # it imports torch, which the n-gram scores do not need
     return Lookup(parser.name, {parse.text: parse.tree for parse in parser.parse(list(map(normalise, texts)))})
+
+
+def _cosines(videos: Path, matched: Matched, notes: list[str]) -> Lookup:
+    from mimicap.pipeline.evaluation.similarity import of_videos
+    from mimicap.pipeline.features.backbones import SIGLIP, Hub
+
+    return of_videos(matched.items, videos, Hub(kind="hub", name=SIGLIP, fps=1), notes)
 
 
 def _unmatched(matched: Matched) -> list[str]:

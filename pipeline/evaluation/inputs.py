@@ -9,7 +9,7 @@ from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS
 from mimicap.pipeline.datasets.annotations import read_references
-from mimicap.pipeline.evaluation.predictions import Prediction, from_mapping, from_objects, read_predictions
+from mimicap.pipeline.datasets.predictions import Prediction, from_mapping, from_objects, read_predictions
 
 File = str | os.PathLike[str]
 Captions = Mapping[Any, str | Sequence[str]]

@@ -2,6 +2,7 @@
 
 import logging
 from collections import defaultdict
+from collections.abc import Sequence
 from pathlib import Path
 
 from mimicap.pipeline.core import tables
@@ -27,6 +28,8 @@ def score_run(
     scores: Path,
     exemplar_parses: Path | None = None,
     fluency: Path | None = None,
+    similarity: Path | None = None,
+    judged: Sequence[Path] = (),
 ) -> None:
     """Write a `SCORES` file. Its metadata is the run's, with coverage, a signature and notes."""
     about = tables.PREDICTIONS.about(predictions)
@@ -52,6 +55,8 @@ def score_run(
         parser=_trees(exemplar_parses, prediction_parses) if exemplar_parses else None,
         tagger=_tags(prediction_tokens) if any(item.tags for item in items) else None,
         lm=_surprisals(fluency) if fluency else None,
+        judge=_trees(*judged) if judged else None,
+        similarity=_cosines(similarity) if similarity else None,
     )
     for note in scored.notes:
         log.warning(note)
@@ -93,3 +98,8 @@ def _surprisals(fluency: Path) -> Lookup:
     rows = tables.FLUENCY.read(fluency).to_pylist()
     entries = {(row["clip_id"], row["number"]): (row["nats"], row["tokens"]) for row in rows}
     return Lookup(tables.FLUENCY.about(fluency)["language_model"], entries)
+
+
+def _cosines(similarity: Path) -> Lookup:
+    entries = {(row["clip_id"], row["number"]): row["cosine"] for row in tables.SIMILARITY.read(similarity).to_pylist()}
+    return Lookup(tables.SIMILARITY.about(similarity)["model"], entries)

@@ -14,6 +14,7 @@ from pydantic import Discriminator, Field, Tag, model_serializer, model_validato
 from mimicap.pipeline.core import downloads, hub
 from mimicap.pipeline.core.downloads import DOWNLOADS
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.paths import HUB_MODEL
 from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.video.sampling import AtRate, Sampling, Seeded, Windows
 
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from mimicap.pipeline.features.encoder import Encoder
 
 C3D_URL = "https://download.openmmlab.com/mmaction/recognition/c3d/c3d_sports1m_pretrain_20201016-dcc47ddc.pth"
+SIGLIP = "google/siglip-base-patch16-224"
 OTHERWISE = "Or set the backbone's `weights` to a file that you have."
 # A checkpoint of format 1 lists all of these for a backbone of any kind, at these values where they do not apply.
 STORED_KEYS = {"kind": "timm", "name": None, "weights": "hub", "sha256": None, "size": None, "fps": 3.0}
@@ -48,7 +50,7 @@ class BackboneKind(Settings):
 
 
 class NetworkBackbone(BackboneKind):
-    """A kind that makes vectors from videos, with weights in one file."""
+    """A kind that makes vectors from videos."""
 
     # `hub` for the published weights, `random` for tests, an http(s) URL, or a local file.
     weights: str = Field("hub", min_length=1)
@@ -163,6 +165,40 @@ class C3d(NetworkBackbone):
         return c3d_encoder(weights, self.pool), Windows()
 
 
+class Hub(NetworkBackbone):
+    """Any image model that transformers loads. Its `weights` may be a folder, in place of the hub's."""
+
+    has_local_maps = True
+
+    kind: Literal["hub"]
+    name: str = Field(pattern=f"^{hub.NAME}$")
+    fps: float = Field(3.0, gt=0)
+
+    @property
+    def origin(self) -> str:
+        return f"{hub.HUB}/{self.name}"
+
+    def weights_file(self) -> str:
+        owner, model = self.name.split("/")
+        return HUB_MODEL.format(owner=owner, model=model) if self.weights == "hub" else self.weights
+
+    def ensure_weights(self) -> Path:
+        return hub.cached(self.name) if self.weights == "hub" else Path(self.weights)
+
+    def checksum(self, weights: Path | None) -> str:
+        if not (files := sorted(weights.glob("*.safetensors")) if weights else []):
+            raise MimicapError(
+                f"{weights or self.weights_file()}: it holds no .safetensors file. Put the model's files there, or "
+                "correct the backbone's `name` or `weights`."
+            )
+        return "+".join(NetworkBackbone.checksum(self, file) for file in files)
+
+    def build(self, weights: Path | None, local: Seeded | None) -> tuple["Encoder", Sampling]:
+        from mimicap.pipeline.features.hub_encoder import hub_encoder
+
+        return hub_encoder(self.name, weights or self.ensure_weights(), local is not None), local or AtRate(self.fps)
+
+
 class Imported(BackboneKind):
     """Published features: a folder of .npy files or an HDF5 file, and its rows a second if that is known."""
 
@@ -175,7 +211,7 @@ def _kind_of(given: Any) -> Any:
     return given.get("kind", "timm") if isinstance(given, dict) else getattr(given, "kind", "timm")
 
 
-_FromVideos = Annotated[Timm, Tag("timm")] | Annotated[C3d, Tag("c3d")]
+_FromVideos = Annotated[Timm, Tag("timm")] | Annotated[C3d, Tag("c3d")] | Annotated[Hub, Tag("hub")]
 VideoBackbone = Annotated[_FromVideos, Discriminator(_kind_of)]
 Backbone = Annotated[_FromVideos | Annotated[Imported, Tag("imported")], Discriminator(_kind_of)]
 

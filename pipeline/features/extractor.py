@@ -55,7 +55,9 @@ class Extractor:
         local: Seeded | None = None,
     ) -> None:
         if local and not backbone.has_local_maps:
-            raise MimicapError(f"a backbone of kind `{backbone.kind}` cannot make local maps. Use a timm backbone.")
+            raise MimicapError(
+                f"a backbone of kind `{backbone.kind}` cannot make local maps. Use a timm or hub backbone."
+            )
         digest = backbone.checksum(weights)
         network, self.sampling = backbone.build(None if digest == "random" else weights, local)
         self.device = torch.device(device)

@@ -53,6 +53,7 @@ class Metric:
     decimals: int = 2
     lower_is_better: bool = False
     of_whole_clip: bool = False
+    reads_references: bool = True
     shown: bool = True  # in a table for reading. The CSV has every metric.
 
 

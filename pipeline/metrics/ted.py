@@ -73,7 +73,7 @@ def _tree_match(sample: Sample) -> np.ndarray:
     return np.where(np.isnan(ted), np.nan, 100.0 * (ted == 0))
 
 
-_of_trees = partial(Metric, lookup="parser", needs="an `exemplar` field in the predictions")
+_of_trees = partial(Metric, lookup="parser", needs="an `exemplar` field in the predictions", reads_references=False)
 TED = _of_trees("ted", "TED", "Edits between the caption's tree and the exemplar's.", _ted, lower_is_better=True)
 TED_NO_S = _of_trees(
     "ted_no_s",
@@ -83,3 +83,12 @@ TED_NO_S = _of_trees(
     lower_is_better=True,
 )
 TREE_MATCH = _of_trees("tree_match", "Same tree", "The share of captions whose TED is 0.", _tree_match, decimals=1)
+TED_JUDGE = _of_trees(
+    "ted_judge",
+    "TED judge",
+    "TED by a second parser, for methods that consult the first.",
+    lambda sample: tree_distances(*_trees(sample, "judge")),
+    lookup="judge",
+    needs="an `exemplar` field in the predictions, and a second parser given as `judge_parser`",
+    lower_is_better=True,
+)

@@ -49,8 +49,8 @@ class ReportPlan:
 
     def grades(self, wildcards: Wildcards) -> Input:
         folder = Path(self.project.config.study.grades.replace("{dataset}", wildcards.dataset))
-        if not (files := sorted(map(str, folder.glob("[!.]*.json")))):
-            raise MimicapError(f"{folder}: there are no grades here. Put the .json files that the raters saved in it.")
+        if not (files := sorted(map(str, [*folder.glob("[!.]*.json"), *folder.glob("[!.]*.txt")]))):
+            raise MimicapError(f"{folder}: there are no grades here. Put the raters' .json files or .txt sheets in it.")
         return files
 
     def _runs(self, wildcards: Wildcards) -> list[Run]:

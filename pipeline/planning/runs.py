@@ -58,6 +58,12 @@ class RunPlan:
     def measures_fluency(self, wildcards: Wildcards) -> bool:
         return bool(self.project.config.fluency)
 
+    def measures_similarity(self, wildcards: Wildcards) -> bool:
+        return bool(self.project.config.similarity)
+
+    def judged(self, wildcards: Wildcards) -> Input:
+        return self.text.judged(wildcards) if self.has_exemplars(wildcards) else []
+
     def pack(self, kind: str) -> Callable[[Wildcards], Input]:
         def path(wildcards: Wildcards) -> Input:
             pack = self.needs(wildcards).packs.get(kind)

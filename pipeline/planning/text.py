@@ -11,11 +11,13 @@ from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import annotation_files
 from mimicap.pipeline.planning.project import DEMO, Input, Project, Wildcards
-from mimicap.pipeline.text.parser.folder import BUNDLED, parser_name
+from mimicap.pipeline.text.parser.folder import BUILT_IN, parser_name
 
 SMALL_LANGUAGE_MODEL = "distilbert/distilgpt2"
 WORD_TABLE = "sentence-transformers/all-MiniLM-L6-v2"
 GLOVE = {"name": "stanfordnlp/glove", "file": "glove.840B.300d.zip", "otherwise": "Or set `vectors: hub`."}
+PARSERS = (*BUILT_IN, "stanza")
+JUDGE = "judge"  # what paths call a folder that is given as `judge_parser`
 _parser_name = functools.cache(parser_name)
 
 
@@ -55,20 +57,31 @@ class TextPlan:
         return sources
 
     def parser(self, wildcards: Wildcards) -> Input:
-        """The bundled parser is no input, or installing mimicap again would rerun everything."""
-        match self._label("parser", wildcards):
-            case "bundled":
-                return []
-            case "stanza":
-                return paths.STANZA
-        return str(self.project.locate(self.project.config.parser, "parser"))
+        """One of ours is no input, or installing mimicap again would rerun everything."""
+        label, config = self._label("parser", wildcards), self.project.config
+        if label in BUILT_IN:
+            return []
+        if label == "stanza":
+            return paths.STANZA
+        if label == JUDGE and config.judge_parser:
+            return str(self.project.locate(config.judge_parser, "judge_parser"))
+        return str(self.project.locate(config.parser, "parser"))
 
     def parser_fingerprint(self, wildcards: Wildcards) -> str:
-        return "" if self.parser(wildcards) else _parser_name(BUNDLED)
+        return "" if self.parser(wildcards) else _parser_name(BUILT_IN[self._label("parser", wildcards)])
 
     def parser_device(self, wildcards: Wildcards) -> dict[str, str]:
-        """The bundled parser is too small to gain from a GPU."""
-        return self.project.device if self.parser(wildcards) else {"device": "cpu"}
+        """Our own parsers are too small to gain from a GPU, and are passed by name."""
+        if self.parser(wildcards):
+            return self.project.device
+        return {"device": "cpu", "parser": self._label("parser", wildcards)}
+
+    def judged(self, wildcards: Wildcards) -> Input:
+        """The judge's trees of a run's exemplars and captions."""
+        if not (judge := self.project.config.judge_parser):
+            return []
+        names = dict(wildcards.items()) | {"parser": judge if judge in PARSERS else JUDGE}
+        return [pattern.format_map(names) for pattern in (paths.EXEMPLAR_PARSES, paths.JUDGED_PARSES)]
 
     def parser_gpus(self, wildcards: Wildcards) -> int:
         return self.project.gpus if self.parser(wildcards) else 0
@@ -113,7 +126,7 @@ class TextPlan:
         if vectors == "auto":
             vectors = "glove" if self._own_glove() or Path(paths.GLOVE).exists() else "hub"
         return {
-            "parser": config.parser if config.parser in ("bundled", "stanza") else "custom",
+            "parser": config.parser if config.parser in PARSERS else "custom",
             "tagger": config.tagger,
             "vectors": vectors if vectors in ("glove", "hub") else "custom",
         }

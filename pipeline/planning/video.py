@@ -61,7 +61,24 @@ class VideoPlan:
         return self.fingerprints_of(wildcards.dataset, self.folder(wildcards.dataset))
 
     def weights(self, wildcards: Wildcards) -> Input:
-        backbone = self.backbone(wildcards)
+        return self._weights(self.backbone(wildcards))
+
+    def similarity_weights(self, wildcards: Wildcards) -> Input:
+        return self._weights(self.project.config.backbones[self._similarity])
+
+    def similarity_pack(self, wildcards: Wildcards) -> Input:
+        return paths.PACK.format(dataset=wildcards.dataset, pack=self._similarity)
+
+    def similarity_settings(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"clips": self.project.config_for(wildcards).fluency_clips}
+
+    @property
+    def _similarity(self) -> str:
+        if not self.project.config.similarity:
+            raise MimicapError("no image-text model is set. Add `--config similarity=siglip`.")
+        return self.project.config.similarity
+
+    def _weights(self, backbone: Backbone) -> Input:
         if isinstance(backbone, Imported) or not (file := backbone.weights_file()):
             return []
         return file if file.startswith(paths.DOWNLOADS) else str(self.project.locate(file, "the backbone's weights"))

@@ -25,6 +25,8 @@ set-resources:
   train: {mem_mb: 12000, runtime: 1440}
   predict: {mem_mb: 8000, runtime: 120}
   fluency: {mem_mb: 8000, runtime: 120}
+  judge_predictions: {mem_mb: 8000, runtime: 480}
+  similarity: {mem_mb: 8000, runtime: 120}
   score: {mem_mb: 8000, runtime: 240}
   previews: {mem_mb: 8000, runtime: 240}
   train_tagger: {mem_mb: 4000, runtime: 120}

@@ -5,8 +5,8 @@ import json
 import pytest
 
 from mimicap import MimicapError
-from mimicap.pipeline.evaluation.ids import match
-from mimicap.pipeline.evaluation.predictions import Prediction, read_predictions
+from mimicap.pipeline.datasets.ids import match
+from mimicap.pipeline.datasets.predictions import Prediction, read_predictions
 
 ROWS = [("007", "a café; open"), ("007", "=1+1"), ("v2", "")]
 COCO = [{"id": n, "image_id": name, "caption": caption} for n, (name, caption) in enumerate(ROWS)]

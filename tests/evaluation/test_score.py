@@ -159,3 +159,11 @@ def test_msvd_scores_equal_pycocoevalcaps(real_data):
     theirs += [scorer().compute_score(*tokenised)[0] for scorer in (Meteor, Rouge, Cider)]
     ours = mimicap.score(*files)
     assert [ours[name] for name in PUBLISHED] == pytest.approx([100 * score for score in theirs], abs=1e-6)
+
+
+def test_a_judge_scores_by_its_own_trees_and_both_parsers_are_signed():
+    rows = [{"id": 1, "exemplar": "Young woman drinking coffee in a cafe", "caption": "did the dog bark"}]
+    by_each = [mimicap.score(rows, REFERENCES, metrics="ted", parser=name)["ted"] for name in ("bundled", "general")]
+    result = mimicap.score(rows, REFERENCES, metrics="ted,ted_judge", judge_parser="general")
+    assert [result["ted"], result["ted_judge"]] == by_each and by_each[0] != by_each[1]
+    assert "|parser:bundled-" in result["signature"] and "|judge:general-" in result["signature"]

@@ -3,6 +3,8 @@ import zss
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mimicap.pipeline.evaluation.scoring import score_items
+from mimicap.pipeline.metrics.metric import Item, Lookup
 from mimicap.pipeline.metrics.ted import tree_distances
 from mimicap.pipeline.text.trees import Tree
 
@@ -40,3 +42,12 @@ def test_the_deepest_trees_that_we_parse():
         return "(ROOT " + "(NP (NN dog) " * (words - 1) + "(NN dog)" + ")" * words
 
     assert tree_distances([comb(200)], [comb(20)]).tolist() == [2 * 180]
+
+
+def test_the_judges_column_is_worked_from_the_judges_trees():
+    noun, clause = "(ROOT (NP (NN dog) (NNS barks)))", "(ROOT (S (NP (NN dog)) (VP (VBZ barks))))"
+    ours, judge = (Lookup("p", {"man walks": clause, "dog barks": tree}) for tree in (clause, noun))
+    items = [Item("a", 0, "Man walks.", "Dog barks!")]
+    scored = score_items(items, {"a": ["a"]}, ["ted", "ted_judge"], parser=ours, judge=judge).items
+    # S becomes NP and VBZ becomes NNS, and the inner NP and the VP go.
+    assert (scored["ted"].to_pylist(), scored["ted_judge"].to_pylist()) == ([0], [4])

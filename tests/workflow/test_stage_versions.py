@@ -47,6 +47,7 @@ OUTPUTS = {
     "tag_predictions": f"{RUN}/tokens.parquet",
     "select_vectors": "results/toy/vectors/custom.parquet",
     "fluency": f"{RUN}/fluency.parquet",
+    "similarity": f"{RUN}/similarity.parquet",
     "score": f"{RUN}/scores.parquet",
     "table": "results/tables/toy.csv",
     "paper_table": "paper.csv",
@@ -56,17 +57,20 @@ OUTPUTS = {
     "study_outcome": f"{STUDY}/shares.csv",
 }
 # bfloat16 and float32 differ by about this much.
-TOLERANCES = {"extract": 0.02, "extract_local": 0.02, "train": 0.02}
+TOLERANCES = {"extract": 0.02, "extract_local": 0.02, "train": 0.02, "similarity": 0.02}
 
 
 @pytest.fixture(scope="module")
-def project(finished_toy, tmp_path_factory):
+def project(finished_toy, tiny_image_text_model, tmp_path_factory):
     toy = finished_toy.copy(tmp_path_factory.mktemp("pinned") / "toy")
     (toy / "published").mkdir()
     for number in range(6):
         np.save(toy / f"published/{number}.npy", np.arange(12.0).reshape(3, 4) + number)
+    siglip = {"weights": str(tiny_image_text_model(toy / "siglip")), "precision": "float32"}
     toy.configure(
-        backbones=toy.settings["backbones"] | {"theirs": {"kind": "imported", "path": "published"}},
+        backbones=toy.settings["backbones"] | {"theirs": {"kind": "imported", "path": "published"}, "siglip": siglip},
+        similarity="siglip",
+        judge_parser="general",
         methods=["exemplar"],
         study={"methods": ["exemplar"], "samples": 2},
         fluency="distilbert/distilgpt2",
@@ -99,6 +103,13 @@ def summary(file):
             elif column.type != pa.binary():
                 exact[name] = re.sub(r"mimicap:[\d.]+", "", str(column.to_pylist()))
     return {"exact": hashlib.sha256(str(exact).encode()).hexdigest()[:16], **floats}
+
+
+def test_the_optional_scores_reach_the_table_and_its_signature(project):
+    row = project.table("toy")["exemplar"]
+    assert float(row["ted_judge"]) == 0 and float(row["copied"]) == float(row["unsupported"]) > 50
+    assert row["siglip_score"] and row["fluency"]
+    assert re.search(r"parser:bundled-.*lm:distilgpt2.*judge:general-.*similarity:siglip-base", row["signature"])
 
 
 def test_every_stage_is_pinned():

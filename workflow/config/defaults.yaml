@@ -44,6 +44,7 @@ backbones:
   resnet18-small: {name: resnet18.a1_in1k, size: 128}
   c3d: {kind: c3d}
   c3d-pooled: {kind: c3d, pool: true}
+  siglip: {kind: hub, name: google/siglip-base-patch16-224, fps: 1}
 
 feature_sets:
   irv2: {frames: irv2}
@@ -54,6 +55,7 @@ feature_sets:
   c3d: {frames: c3d-pooled, motion: lstm, local: self-attention}
   resnet18: {frames: resnet18}
   resnet18-small: {frames: resnet18-small}
+  siglip: {frames: siglip, local: self-attention}
 
 # A method is its family's section of the preset (`smcg`, `vct` or `scaffold`), with these changes.
 method_settings:

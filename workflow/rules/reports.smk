@@ -40,7 +40,7 @@ rule report_page:
     log:
         "results/logs/reports/{dataset}.log",
     params:
-        **stage("report.html.report.write_report", version=1, settings=runs.table_settings),
+        **stage("report.html.report.write_report", version=2, settings=runs.table_settings),
     shell:
         CALL
 
@@ -53,6 +53,7 @@ rule study_kit:
     output:
         page=f"{paths.STUDY}/page.html",
         key=f"{paths.STUDY}/key.parquet",
+        sheet=directory(f"{paths.STUDY}/sheet"),
     log:
         "results/logs/{dataset}/study_kit.log",
     threads: project.threads
@@ -60,7 +61,7 @@ rule study_kit:
         **stage(
             "report.study.kit.write_kit",
             version=1,
-            settings=project.config.study.model_dump(include={"samples", "seed"}),
+            settings=project.config.study.model_dump(include={"samples", "seed", "rubric", "per_clip"}),
             unwatched=video.place_of_videos,
         ),
     shell:
@@ -80,6 +81,6 @@ rule study_outcome:
         "results/logs/{dataset}/study_outcome.log",
     localrule: True
     params:
-        **stage("report.study.outcome.write_outcome", version=1),
+        **stage("report.study.outcome.write_outcome", version=2),
     shell:
         CALL

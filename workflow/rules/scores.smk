@@ -24,6 +24,15 @@ rule parse_predictions:
         CALL
 
 
+use rule parse_predictions as judge_predictions with:
+    output:
+        parses=paths.JUDGED_PARSES,
+    log:
+        f"results/logs/{paths.RUN}/{{split}}/judge/{{parser}}.log",
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/judge/{{parser}}.tsv"
+
+
 rule tag_predictions:
     input:
         tagger=text.tagger,
@@ -72,12 +81,36 @@ rule fluency:
         CALL
 
 
+rule similarity:
+    input:
+        predictions=paths.PREDICTIONS,
+        frames=video.similarity_pack,
+        weights=video.similarity_weights,
+    output:
+        similarity=paths.SIMILARITY,
+    log:
+        f"results/logs/{paths.RUN}/{{split}}/similarity.log",
+    benchmark:
+        f"results/logs/{paths.RUN}/{{split}}/similarity.tsv"
+    threads: project.threads
+    resources:
+        gpu=GPU,
+    params:
+        **stage(
+            "evaluation.similarity.measure", version=1, settings=video.similarity_settings, unwatched=project.device
+        ),
+    shell:
+        CALL
+
+
 rule score:
     input:
         exemplar_parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
         vectors=runs.selected_vectors,
         vector_source=text.vector_source,
         fluency=runs.when(runs.measures_fluency, paths.FLUENCY),
+        similarity=runs.when(runs.measures_similarity, paths.SIMILARITY),
+        judged=runs.judged,
         predictions=paths.PREDICTIONS,
         prediction_parses=paths.PREDICTION_PARSES,
         prediction_tokens=paths.PREDICTION_TOKENS,
@@ -90,7 +123,7 @@ rule score:
     benchmark:
         f"results/logs/{paths.RUN}/{{split}}/score.tsv"
     params:
-        **stage("evaluation.stage.score_run", version=2),
+        **stage("evaluation.stage.score_run", version=3),
     shell:
         CALL
 
@@ -116,7 +149,7 @@ rule table:
         suffix=r"(\.val)?",
     localrule: True
     params:
-        **stage("report.table.write_tables", version=1, settings=runs.table_settings),
+        **stage("report.table.write_tables", version=2, settings=runs.table_settings),
     shell:
         CALL
 
@@ -135,6 +168,6 @@ rule paper_table:
         name="smcg-[1-3]|vct-[2-6]",
     localrule: True
     params:
-        **stage("report.table.write_paper_table", version=1, settings=runs.paper_table_settings),
+        **stage("report.table.write_paper_table", version=2, settings=runs.paper_table_settings),
     shell:
         CALL

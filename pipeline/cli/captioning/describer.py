@@ -11,7 +11,9 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.paths import STANZA
 from mimicap.pipeline.metrics.ted import tree_distances
 from mimicap.pipeline.text.normalise import normalise
-from mimicap.pipeline.text.parser.stanza_parser import Parse, Parser
+from mimicap.pipeline.text.parser.base import Parse, Parser
+from mimicap.pipeline.text.parser.folder import BUILT_IN
+from mimicap.pipeline.text.parser.load import load_parser
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.prompts import Clips, Prompts, describe
 
@@ -66,14 +68,13 @@ class Describer:
 
 def _parser(given: Path | None, trained_with: str, model: Path) -> Parser:
     """The one that the model was trained with, unless another is given."""
-    if given is None and not trained_with.startswith("bundled"):
-        if not Path(STANZA).is_dir():
-            raise MimicapError(
-                f"{model}: it was trained on trees from the parser `{trained_with}`, which is not in {STANZA}. "
-                "Give that parser's folder as `parser`, or give `bundled`."
-            )
-        given = Path(STANZA)
-    parser = Parser(None if given == Path("bundled") else given)
-    if parser.name.rpartition("-")[2] != trained_with.rpartition("-")[2]:
+    name, _, digest = trained_with.rpartition("-")
+    if given is None and name not in BUILT_IN and not Path(STANZA).is_dir():
+        raise MimicapError(
+            f"{model}: it was trained on trees from the parser `{trained_with}`, which is not in {STANZA}. "
+            "Give that parser's folder as `parser`, or give `bundled` or `general`."
+        )
+    parser = load_parser(given or (name if name in BUILT_IN else STANZA))
+    if parser.name.rpartition("-")[2] != digest:
         log.warning(f"warning: {model} was trained on trees from `{trained_with}`, and these are from `{parser.name}`")
     return parser

@@ -1,6 +1,5 @@
 """Checks of a dataset's inputs. They ask the workflow's own planners, so they look where a run would."""
 
-import importlib.util
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -17,7 +16,7 @@ from mimicap.pipeline.features.backbones import Imported
 from mimicap.pipeline.features.coverage import check_coverage
 from mimicap.pipeline.planning.project import DEMO, Input, Project
 from mimicap.pipeline.planning.runs import RunPlan
-from mimicap.pipeline.planning.text import GLOVE, WORD_TABLE, TextPlan
+from mimicap.pipeline.planning.text import GLOVE, JUDGE, PARSERS, WORD_TABLE, TextPlan
 from mimicap.pipeline.planning.video import VideoPlan
 from mimicap.pipeline.text import nltk_tagger
 
@@ -52,7 +51,12 @@ class Inputs:
             if needs.files:
                 yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
         text, asked = self.text, self.wildcards
-        yield attempt("parser", lambda: _file("parser", text.parser(asked), f"{HUB}/stanfordnlp/stanza-en", "bundled"))
+        yield attempt(
+            "parser", lambda: _file("parser", text.parser(asked), f"{HUB}/stanfordnlp/stanza-en", asked.parser)
+        )
+        if judge := self.config.judge_parser:
+            judging = _Wildcards(dataset=self.dataset, parser=judge if judge in PARSERS else JUDGE)
+            yield attempt("judge", lambda: _file("judge", text.parser(judging), f"{HUB}/stanfordnlp/stanza-en", judge))
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
         yield attempt("word vectors", self._vectors)
         if self.config.fluency:
@@ -94,7 +98,8 @@ class Inputs:
 
     def _backbones(self) -> list[str]:
         runs = self.runs.of_dataset(self.dataset, "test")
-        return list(dict.fromkeys(name for run in runs for name in self.runs.backbones_of(run)))
+        names = [name for run in runs for name in self.runs.backbones_of(run)]
+        return list(dict.fromkeys(filter(None, [*names, self.config.similarity])))
 
     def _weights(self, backbone: str, origin: str) -> Finding:
         weights = self.video.weights(_Wildcards(dataset=self.dataset, store=backbone))
@@ -111,8 +116,6 @@ class Inputs:
         return _file("word vectors", source, f"{HUB}/{GLOVE['name'] if source == paths.GLOVE else WORD_TABLE}")
 
     def _language_model(self) -> Finding:
-        if not importlib.util.find_spec("transformers"):
-            return Finding("missing", "fluency", "it needs transformers. Run `pip install transformers`.")
         return _file("fluency", self.text.language_model(self.wildcards), f"{HUB}/{self.config.fluency}")
 
 

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.evaluation.predictions import Prediction
+from mimicap.pipeline.datasets.predictions import Prediction
 from mimicap.pipeline.metrics.metric import Item
 
 _PREFIX = re.compile(r"^(?:(?:video|vid)_?(?=\d+$)|v_)")
