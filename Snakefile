@@ -7,6 +7,7 @@ min_version("9.10")
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.settings import NAME
 from mimicap.pipeline.planning.calls import CALL, WithPlainErrors, plain_errors, stage
+from mimicap.pipeline.planning.drafts import DraftPlan
 from mimicap.pipeline.planning.messages import Messages
 from mimicap.pipeline.planning.reports import ReportPlan
 from mimicap.pipeline.planning.project import Project
@@ -18,9 +19,10 @@ with plain_errors():
     project = Project(config, told_of_cards="gpu" in workflow.global_resources)
 text = TextPlan(project)
 video = VideoPlan(project, text)
+drafts = DraftPlan(project, video)
 runs = RunPlan(project, text, video)
 reports = ReportPlan(project, runs)
-project, text, video, runs, reports = map(WithPlainErrors, [project, text, video, runs, reports])
+project, text, video, drafts, runs, reports = map(WithPlainErrors, [project, text, video, drafts, runs, reports])
 messages = Messages(runs)
 
 # Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
@@ -48,6 +50,7 @@ include: "workflow/rules/downloads.smk"
 include: "workflow/rules/demo.smk"
 include: "workflow/rules/text.smk"
 include: "workflow/rules/features.smk"
+include: "workflow/rules/drafts.smk"
 include: "workflow/rules/training.smk"
 include: "workflow/rules/scores.smk"
 include: "workflow/rules/reports.smk"

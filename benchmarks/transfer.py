@@ -28,7 +28,7 @@ def main() -> None:
         if row.split == "test":
             references.setdefault(row.video_id, []).append(row.caption)
     videos = [video for video in scan(folder / "videos") if video.video_id in references]
-    said = [row["caption"] for row in mimicap.caption([video.path for video in videos], forms=0)]
+    said = [row["caption"] for row in mimicap.caption([video.path for video in videos], model="small", forms=0)]
     captions = {video.video_id: caption for video, caption in zip(videos, said, strict=True)}
     for clip, caption in captions.items():
         print(f"{clip:<22} {caption:<45} {references[clip][0]}")

@@ -8,12 +8,13 @@ from mimicap.pipeline.core.errors import MimicapError
 if TYPE_CHECKING:
     from mimicap.pipeline.cli.captioning.api import caption
     from mimicap.pipeline.evaluation.api import score
+    from mimicap.pipeline.recasting.api import recast
 
 __version__ = "0.1.0"
-__all__ = ["MimicapError", "__version__", "caption", "score"]
+__all__ = ["MimicapError", "__version__", "caption", "recast", "score"]
 
 # Where each heavy name lives. It is imported on first use, since every job and command imports this package.
-_LAZY = {"caption": "mimicap.pipeline.cli.captioning.api", "score": "mimicap.pipeline.evaluation.api"}
+_LAZY = {"recast": "mimicap.pipeline.recasting.api", "caption": "mimicap.pipeline.cli.captioning.api", "score": "mimicap.pipeline.evaluation.api"}
 
 
 def __getattr__(name: str) -> Any:

@@ -24,6 +24,12 @@ from mimicap.pipeline.training.settings import FeatureSet
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"
 OWN_FILE = Path("mimicap.yaml")
+# Names that users may have taken before we did. An entry of theirs that has one of these keys stands alone.
+LATER_NAMES = [
+    ("backbones", ["siglip"], {"kind", "name"}),
+    ("feature_sets", ["siglip"], {"frames"}),
+    ("method_settings", ["scaffold-no-repeats", "vlm", "vlm-prompted", "recast"], {"family"}),
+]
 SPELLINGS = {"optimizer": "optimiser", "normalization": "normalisation"}
 RESERVED = re.compile(r"tables|reports|logs|parser|(smcg|vct)-\d")  # other things under results/
 
@@ -118,8 +124,15 @@ class Config(Settings):
         return self.method(method).needs(self.feature_sets[features])
 
     def methods_of(self, dataset: str) -> list[str]:
+        """`all` leaves out the methods that wait for a vision-language model, which takes seconds a clip."""
+        every = [name for name in self.method_settings if not self._needs_drafts(name)]
         chosen = self.methods or self.datasets[dataset].methods
-        return list(self.method_settings if chosen == ["all"] else dict.fromkeys(chosen))
+        return list(dict.fromkeys(name for given in chosen for name in (every if given == "all" else [given])))
+
+    def first_trained_alike(self, name: str) -> str:
+        """Methods that differ only in how they search share the model of the first of them."""
+        alike = (other for other, method in self._methods.items() if method.training_key == self.method(name).training_key)
+        return next(alike)
 
     def features_of(self, dataset: str, method: str) -> list[str]:
         settings = self.method(method)
@@ -128,6 +141,10 @@ class Config(Settings):
         of_dataset = self.datasets[dataset].features.get(settings.section or settings.family)
         usual = self.method_settings[method].get("features") or of_dataset or settings.features
         return list(dict.fromkeys(self.features or [usual]))
+
+    def _needs_drafts(self, name: str) -> bool:
+        needs = self.needs(name, self.method(name).features or NO_FEATURES)
+        return bool(needs.drafts) or any(map(self._needs_drafts, needs.methods))
 
     def _read_method(self, name: str, changes: dict[str, Any]) -> Family:
         try:
@@ -145,6 +162,11 @@ def load_config(given: Mapping[str, Any], preset: str | None = None) -> Config:
     """The defaults, then the preset, then `mimicap.yaml` in the current folder, then what is `given`."""
     own = _merged(read_yaml(OWN_FILE) if OWN_FILE.exists() else {}, given)
     defaults = _packaged("defaults")
+    for section, names, defining in LATER_NAMES:
+        theirs = own[section] if isinstance(own.get(section), Mapping) else {}
+        for name in names:
+            if isinstance(theirs.get(name), Mapping) and defining & theirs[name].keys():
+                del defaults[section][name]
     preset = preset or own.get("preset", defaults["preset"])
     try:
         check_name("preset", preset, sorted(path.stem for path in (FOLDER / "presets").glob("*.yaml")))
@@ -175,8 +197,8 @@ def _check_references(config: Config) -> None:
         config.study.methods,
         *(dataset.methods for dataset in config.datasets.values()),
     ):
-        for name in [] if methods == ["all"] else methods:
-            check_name("method", name, config.method_settings)
+        for name in methods:
+            check_name("method", name, [*config.method_settings, "all"])
     chosen = [name for dataset in config.datasets.values() for name in dataset.features.values()]
     for family in (family for dataset in config.datasets.values() for family in dataset.features):
         check_name("family", family, {*FAMILIES, *(method["family"] for method in config.method_settings.values())})

@@ -6,7 +6,7 @@ import sys
 import tempfile
 
 TARGETS = ["results/tables/demo.csv", "results/reports/demo.html", "results/demo/study/page.html"]
-SETTINGS = ["methods=all", "fluency=distilbert/distilgpt2"]
+SETTINGS = ["methods=all,recast", "fluency=distilbert/distilgpt2", "similarity=siglip", "judge_parser=general"]
 
 
 def rule_graph() -> str:

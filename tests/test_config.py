@@ -91,3 +91,16 @@ def test_every_key_is_in_the_manual():
 def test_american_spellings_override_the_presets_keys():
     config = load_config({"smcg": {"training": {"optimizer": "rmsprop"}, "model": {"normalization": "batch"}}})
     assert (config.method("smcg").training.optimiser, config.method("smcg").model.normalisation) == ("rmsprop", "batch")
+
+
+def test_all_leaves_out_what_waits_for_a_vision_language_model_unless_it_is_named():
+    assert not {"vlm", "vlm-prompted", "recast"} & set(load_config({"methods": "all"}).methods_of("msvd"))
+    assert load_config({"methods": "all,recast"}).methods_of("msvd")[-2:] == ["scaffold-no-repeats", "recast"]
+
+
+def test_a_users_own_entry_under_a_name_that_we_took_later_is_not_mixed_with_ours():
+    own = {"backbones": {"siglip": {"name": "vit_base"}}, "feature_sets": {"siglip": {"frames": "siglip"}}}
+    config = load_config(own | {"method_settings": {"recast": {"family": "smcg"}}})
+    assert (config.backbones["siglip"].kind, config.feature_sets["siglip"].local) == ("timm", "maps")
+    assert config.method("recast").trains
+    assert load_config({"backbones": {"siglip": {"fps": 2}}}).backbones["siglip"].kind == "hub"

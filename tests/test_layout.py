@@ -11,8 +11,8 @@ ROOT = Path(__file__).parents[1]
 
 
 # Each may import only those before it.
-LAYERS = ["core", "text", "video", "metrics", "datasets", "features", "training", "methods", "evaluation", "report"]
-LAYERS += ["config", "planning", "job", "cli"]
+LAYERS = ["core", "text", "video", "metrics", "recasting", "datasets", "features", "drafting", "training"]
+LAYERS += ["methods", "evaluation", "report", "config", "planning", "job", "cli"]
 
 
 def imports_under(name):
@@ -55,7 +55,7 @@ def test_help_and_planning_import_no_heavy_library():
 
 
 def test_the_public_names():
-    assert mimicap.__all__ == ["MimicapError", "__version__", "caption", "score"]
+    assert mimicap.__all__ == ["MimicapError", "__version__", "caption", "recast", "score"]
     assert all(getattr(mimicap, name) for name in mimicap.__all__)
 
 

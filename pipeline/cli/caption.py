@@ -8,8 +8,9 @@ from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.cli.captioning.alignment import aligned_words, two_lines
-from mimicap.pipeline.cli.captioning.api import BEAM, FORMS, Captioned, caption_each
+from mimicap.pipeline.cli.captioning.results import Captioned
+from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT
+from mimicap.pipeline.cli.captioning.api import BEAM, FORMS, caption_each
 from mimicap.pipeline.core.errors import MimicapError
 
 
@@ -20,12 +21,20 @@ def caption(
     ] = None,
     like_file: Annotated[Path | None, typer.Option(metavar="FILE", help="Such sentences, one a line.")] = None,
     model: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="A model that the workflow trained, not the bundled one.")
+        str | None,
+        typer.Option(metavar="NAME", help="A vision-language model, `small`, or a folder that the workflow trained."),
     ] = None,
+    endpoint: Annotated[
+        str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server of --model. Frames are sent there.")
+    ] = None,
+    never: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A word to keep out. May be repeated.")] = None,
+    content_weight: Annotated[
+        float, typer.Option(min=0, help="Lower follows the form further, and higher keeps more of the draft.")
+    ] = CONTENT_WEIGHT,
     parser: Annotated[
-        Path | None, typer.Option(metavar="DIR", help="stanza models, or `bundled`. By default the model's own.")
+        Path | None, typer.Option(metavar="NAME", help="general, bundled or a folder. By default the model's own.")
     ] = None,
-    beam: Annotated[int, typer.Option(min=1, max=100, help="The width of the search.")] = BEAM,
+    beam: Annotated[int, typer.Option(min=1, max=100, help="The width of a trained model's search.")] = BEAM,
     forms: Annotated[int, typer.Option(min=0, help="With no exemplar: captions beside the plain one.")] = FORMS,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each caption.")] = False,
@@ -33,7 +42,8 @@ def caption(
     """Describe each video in each exemplar's grammar, or with none, in a few forms that suit it."""
     exemplars = [*(like or []), *(_lines(like_file) if like_file else [])]
     failed = False
-    for result in caption_each(videos, exemplars, model, parser, beam, forms, device):
+    results = caption_each(videos, exemplars, model, parser, beam, forms, device, endpoint, never or [], content_weight)
+    for result in results:
         if result.error:
             failed = True
             print(f"error: {_printable(result.video)}: {result.error}", file=sys.stderr, flush=True)
@@ -54,22 +64,13 @@ def _lines(file: Path) -> list[str]:
 
 
 def _shown(result: Captioned) -> str:
-    width = max(shutil.get_terminal_size((120, 0)).columns - 20, 30)
-    lines = [_printable(result.video)]
-    for said in result.said:
-        if not said.form:
-            lines += [f"  caption  {said.caption.text}", ""]
-            continue
-        pairs = [(said.form.text, said.caption.text)]
-        if said.form.tree and said.caption.tree:
-            pairs = aligned_words(said.form.tree, said.caption.tree)
-        for top, bottom in two_lines(pairs, width):
-            lines += [f"  like     {top}", f"  caption  {bottom}"]
-        lines[-1] += f"  (TED {said.ted})"
-        lines.append("")
-    return "\n".join(lines)
+    blocks = []
+    for caption in result.captions:
+        parts = {"like": caption.exemplar, "caption": caption.sentence, "note": caption.note}
+        blocks.append("".join(f"  {name:<8} {_printable(text)}\n" for name, text in parts.items() if text))
+    return f"{_printable(result.video)}\n" + "\n".join(blocks)
 
 
-def _printable(name: str) -> str:
-    """A file's name must not drive the terminal."""
-    return name if name.isprintable() else ascii(name)
+def _printable(text: str) -> str:
+    """A file's name, an exemplar or a model's reply must not drive the terminal."""
+    return text if text.isprintable() else ascii(text)

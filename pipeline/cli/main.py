@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mimicap.pipeline.cli import caption, doctor, extract, parse, run, score, sql
+from mimicap.pipeline.cli import caption, doctor, extract, parse, recast, run, score, sql
 from mimicap.pipeline.core.errors import MimicapError
 
 app = typer.Typer(
@@ -15,6 +15,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
 )
 app.command()(caption.caption)
+app.command()(recast.recast)
 app.command(add_help_option=False, context_settings={"allow_extra_args": True, "ignore_unknown_options": True})(run.run)
 app.command()(extract.extract)
 app.command()(parse.parse)

@@ -30,11 +30,14 @@ FEATURES = "results/{dataset}/features/{store}/{shard}.parquet"
 STATUS = "results/{dataset}/status/{store}/{shard}.parquet"
 PACK = "results/{dataset}/packs/{pack}"
 PACK_INDEX = f"{PACK}/index.parquet"
+DRAFTS = "results/{dataset}/drafts/{method}/{split}/{shard}.parquet"
+REPLIES = "results/replies"
 PREVIEWS = "results/{dataset}/previews.parquet"
 
 NO_FEATURES = "none"  # stands for the feature set of a method that reads no pack
 RUN = "{dataset}/{preset}/{features}/{method}/seed{seed}"
 MODEL = f"results/{RUN}/model"
+RESUME = "resume.pt"  # beside the model
 HISTORY = f"results/{RUN}/history.parquet"
 PREDICTIONS = f"results/{RUN}/{{split}}/predictions.parquet"
 PREDICTION_PARSES = f"results/{RUN}/{{split}}/parses.parquet"

@@ -122,7 +122,8 @@ PREVIEWS = table_of("previews", clip_id=TEXT, image=pa.binary())
 HISTORY = table_of("history", epoch=COUNT, step=pa.int64(), name=TEXT, value=REAL)
 # `exemplar` is null for a method that is scored without exemplars. `tags` and `mixture` (object, motion,
 # property, context) have an entry a word, and are null for a method that has none. `suitability` ranks a clip's
-# exemplars: it is the search's score a word, and null for a method that does not read them.
+# exemplars: it is the search's score a word, and null for a method that does not read them. `facts` are
+# further sentences about the clip, which `recast` may draw on.
 PREDICTIONS = table_of(
     "predictions",
     clip_id=TEXT,
@@ -132,6 +133,7 @@ PREDICTIONS = table_of(
     suitability=REAL,
     tags=pa.list_(TEXT),
     mixture=pa.list_(pa.list_(pa.float32())),
+    facts=pa.list_(TEXT),
 )
 
 # A language model's negative log-likelihood of each caption that it read, and that caption's length in its tokens.

@@ -3,7 +3,7 @@
 import importlib
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.methods import exemplar, scaffold, smcg, vct
+from mimicap.pipeline.methods import exemplar, recast, scaffold, smcg, vct, vlm
 from mimicap.pipeline.methods.family import Family
 
 FAMILIES: dict[str, type[Family]] = {
@@ -11,6 +11,8 @@ FAMILIES: dict[str, type[Family]] = {
     "smcg": smcg.Method,
     "vct": vct.Method,
     "scaffold": scaffold.Method,
+    "vlm": vlm.Method,
+    "recast": recast.Method,
 }
 
 

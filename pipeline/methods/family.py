@@ -1,5 +1,6 @@
 """What the workflow asks of a family. It imports no torch, and neither may a family's module until it predicts."""
 
+from mimicap.pipeline.drafting.settings import DraftSettings
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -15,6 +16,14 @@ if TYPE_CHECKING:
 Row = dict[str, Any]
 
 
+class Drafting(NamedTuple):
+    """Captions by a vision-language model, which are written shard by shard as features are."""
+
+    settings: DraftSettings
+    prompted: bool = False  # whether the model is shown each exemplar
+    clips: int | None = None  # a sample of the split
+
+
 class Needs(NamedTuple):
     """What must exist before a method predicts. `Run` has each under the same name."""
 
@@ -23,6 +32,7 @@ class Needs(NamedTuple):
     hub_models: Sequence[str] = ()  # names on the hub, or folders
     files: Sequence[str] = ()  # as the config gives them
     methods: Sequence[str] = ()  # whose predictions it reads
+    drafts: Drafting | None = None
 
 
 @dataclass(frozen=True)
@@ -34,6 +44,7 @@ class Run:
     hub_models: dict[str, Path]
     files: dict[str, Path]
     methods: dict[str, list[Row]]
+    drafts: list[Row]
     model: Path | None
     device: str
 
@@ -49,6 +60,11 @@ class Family(Settings):
 
     family: str
     features: Name | None = None  # a feature set, for a method that reads packs
+
+    @property
+    def training_key(self) -> Any:
+        """Equal for two methods if training gives them the same model."""
+        return None
 
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(packs={"frames": features.frames} if features else {})

@@ -1,7 +1,7 @@
 """The prediction stage: it gathers what a method needs, and writes what the method answers."""
 
 import logging
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -30,6 +30,7 @@ def predict(
     hub_models: dict[str, Path] | None = None,
     files: dict[str, Path] | None = None,
     methods: dict[str, Path] | None = None,
+    drafts: Sequence[Path] = (),
     device: str = "auto",
 ) -> None:
     """A clip is left out if it lacks the features or the video that the method needs."""
@@ -44,8 +45,9 @@ def predict(
         wanted = {n: c | {"video": paths[found[c["video_id"]]]} for n, c in wanted.items() if c["video_id"] in found}
     items = [wanted[item["clip_id"]] | item for item in _items(wanted, exemplars, parses)]
     others = {name: tables.PREDICTIONS.read(path).to_pylist() for name, path in (methods or {}).items()}
-    rows = list(method.predict(Run(items, packs, hub_models or {}, files or {}, others, model, device)))
-    tables.PREDICTIONS.write(predictions, rows, about)
+    drafted = [row for shard in drafts for row in tables.DRAFTS.read(shard).to_pylist()]
+    rows = list(method.predict(Run(items, packs, hub_models or {}, files or {}, others, drafted, model, device)))
+    tables.PREDICTIONS.write(predictions, rows, about | {"settings": settings, "model": model and str(model)})
     log.info(f"{len(rows):,} captions for {len({row['clip_id'] for row in rows}):,} clips")
 
 

@@ -23,6 +23,10 @@ class TrainedFamily(Family):
     @abstractmethod
     def network(self) -> Network: ...
 
+    @property
+    def training_key(self) -> tuple[Network, Training]:
+        return self.network, self.training
+
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(packs=self.network.packs(features) if features else {})
 

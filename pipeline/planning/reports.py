@@ -21,7 +21,8 @@ class ReportPlan:
 
     def histories(self, wildcards: Wildcards) -> Input:
         config = self.project.config_for(wildcards)
-        return [paths.HISTORY.format(**run) for run in self._runs(wildcards) if config.method(run["method"]).trains]
+        trained = [self.runs.trained_run(run) for run in self._runs(wildcards) if config.method(run["method"]).trains]
+        return list(dict.fromkeys(paths.HISTORY.format(**run) for run in trained))
 
     def packs(self, wildcards: Wildcards) -> Input:
         names = [name for name in self._backbones(wildcards) if name != paths.NO_FEATURES]

@@ -1,5 +1,6 @@
 """Inputs and settings of the rules that train, predict, score and tabulate."""
 
+from pathlib import Path
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Any
@@ -43,8 +44,16 @@ class RunPlan:
         """An input that only some runs have."""
         return lambda wildcards: self.text.path(pattern, wildcards) if condition(wildcards) else []
 
-    def trains(self, wildcards: Wildcards) -> bool:
-        return self.method(wildcards).trains
+    def model(self, wildcards: Wildcards) -> Input:
+        return paths.MODEL.format_map(self.trained_run(dict(wildcards.items()))) if self.method(wildcards).trains else []
+
+    def trained_run(self, run: Run) -> Run:
+        """The run whose model this one uses. One that has its own, or has begun to train one, keeps to that."""
+        model = Path(paths.MODEL.format_map(run))
+        if model.exists() or model.with_name(paths.RESUME).exists():
+            return run
+        config = self.project.config_of(run["dataset"], run["preset"])
+        return run | {"method": config.first_trained_alike(run["method"])}
 
     def has_exemplars(self, wildcards: Wildcards) -> bool:
         return self.method(wildcards).has_exemplars
@@ -84,6 +93,11 @@ class RunPlan:
             motion_lstm=method.network.reads_motion and config.feature_sets[wildcards.features].motion == "lstm",
         )
         return {"network": method.network, "training": method.training, "viewing": viewing, "seed": int(wildcards.seed)}
+
+    def drafts(self, wildcards: Wildcards) -> Input:
+        if not self.needs(wildcards).drafts:
+            return []
+        return self.video.shards(paths.DRAFTS, wildcards.dataset, method=wildcards.method, split=wildcards.split)
 
     def drawn_videos(self, wildcards: Wildcards) -> Input:
         return self.video.drawn_videos(wildcards) if self.needs(wildcards).videos else []
@@ -168,7 +182,9 @@ class RunPlan:
     def backbones_of(self, run: Run) -> list[str]:
         """What a run sees its clips through, the frames' backbone first. NO_FEATURES stands for the videos."""
         needs = self.project.config_of(run["dataset"]).needs(run["method"], run["features"])
-        names = [pack.partition(".")[0] for pack in needs.packs.values()] + [paths.NO_FEATURES] * needs.videos
+        names = [pack.partition(".")[0] for pack in needs.packs.values()]
+        if needs.videos or needs.drafts:
+            names.append(paths.NO_FEATURES)
         for source in needs.methods:
             names += self.backbones_of(self.first_run(run["dataset"], source, run["split"]))
         return names

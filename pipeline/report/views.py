@@ -58,6 +58,7 @@ VIEWS = {
     "videos": View(tables.VIDEOS, paths.STATUS.replace("{store}", "{backbone}")),
     "features": View(tables.FEATURES, paths.FEATURES.replace("{store}", "{backbone}")),
     "packed": View(tables.PACKED, paths.PACK_INDEX),
+    "drafts": View(tables.DRAFTS, paths.DRAFTS),
     "history": View(tables.HISTORY, paths.HISTORY),
     "predictions": View(tables.PREDICTIONS, paths.PREDICTIONS),
     "prediction_parses": View(tables.PARSES, paths.PREDICTION_PARSES),

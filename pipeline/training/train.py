@@ -1,5 +1,6 @@
 """The training stage: captions and packs in, a checkpoint and its history out."""
 
+from mimicap.pipeline.core.paths import RESUME
 import hashlib
 import logging
 from pathlib import Path
@@ -68,7 +69,7 @@ def train(
     # Beside the outputs and not among them, since Snakemake deletes a job's outputs before it reruns it.
     data = [captions, parses, tokens, treebank, *(pack.folder / INDEX for pack in packs.values())]
     run = [config.model_dump_json(), training.model_dump_json(), seed, *(sha256_of(p) for p in data if p)]
-    resume = ResumeFile(model.with_name("resume.pt"), hashlib.sha256(repr(run).encode()).hexdigest(), save_every)
+    resume = ResumeFile(model.with_name(RESUME), hashlib.sha256(repr(run).encode()).hexdigest(), save_every)
 
     torch.manual_seed(seed)
     tune_host()

@@ -18,6 +18,7 @@ default-resources:
 set-resources:
   extract: {mem_mb: 12000, runtime: 120}
   extract_local: {mem_mb: 12000, runtime: 120}
+  draft: {mem_mb: 12000, runtime: 240}
   pack: {mem_mb: 4000, runtime: 120}
   parse_captions: {mem_mb: 8000, runtime: 240}
   parse_exemplars: {mem_mb: 8000, runtime: 480}

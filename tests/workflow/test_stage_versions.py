@@ -87,7 +87,7 @@ def project(finished_toy, tiny_image_text_model, tmp_path_factory):
 
 
 def summary(file):
-    """A hash of what is exact, and the mean size of each column of floats. Pictures depend on their encoder."""
+    """A hash of what is exact, and the summed size of each column of floats. Pictures depend on their encoder."""
     if file.suffix in (".txt", ".html"):
         exact, floats = re.sub(r"base64,[^\"]*|mimicap[ :][\d.]+", "", file.read_text()), {}
     else:
@@ -102,7 +102,7 @@ def summary(file):
                 floats[name] = round(float(np.abs(column.drop_null().to_numpy().astype(float)).sum()), 4)
             elif column.type != pa.binary():
                 exact[name] = re.sub(r"mimicap:[\d.]+", "", str(column.to_pylist()))
-    return {"exact": hashlib.sha256(str(exact).encode()).hexdigest()[:16], **floats}
+    return {"hash": hashlib.sha256(str(exact).encode()).hexdigest()[:16], "sums": floats}
 
 
 def test_the_optional_scores_reach_the_table_and_its_signature(project):
@@ -122,8 +122,8 @@ def test_every_stage_is_pinned():
 def test_an_output_changes_only_with_its_version(project, rule):
     pins, found = json.loads(PINS.read_text()), summary(project / OUTPUTS[rule])
     if os.environ.get("MIMICAP_REPIN") and VERSIONS[rule] > pins.get(rule, {"version": 0})["version"]:
-        pins[rule] = {"version": VERSIONS[rule], "output": found}
+        pins[rule] = {"version": VERSIONS[rule], **found}
         PINS.write_text("{\n" + ",\n".join(f' "{name}": {json.dumps(pin)}' for name, pin in pins.items()) + "\n}\n")
     assert VERSIONS[rule] == pins[rule]["version"], "Run this test with MIMICAP_REPIN=1."
-    expected = pytest.approx(pins[rule]["output"], rel=TOLERANCES.get(rule, 1e-4))
+    expected = {"hash": pins[rule]["hash"], "sums": pytest.approx(pins[rule]["sums"], rel=TOLERANCES.get(rule, 1e-4))}
     assert found == expected, f"The output of `{rule}` has changed. Raise its version, and those of what it changes."

@@ -1,5 +1,4 @@
-# Every key, at its default. A preset is laid over this file, and your own config over that.
-# docs/configuration.md says what each key does.
+# A preset is laid over this file, and your own config over that. docs/configuration.md has every key.
 
 preset: paper
 data: resources
@@ -57,7 +56,7 @@ feature_sets:
   resnet18-small: {frames: resnet18-small}
   siglip: {frames: siglip, local: self-attention}
 
-# A method is its family's section of the preset (`smcg`, `vct` or `scaffold`), with these changes.
+# A method is its family's section of the config, such as `smcg` in a preset, with these changes.
 method_settings:
   exemplar: {family: exemplar}
   caption: {family: smcg, model: {control: none, video_weight: 0, syntax_weight: 0}}
@@ -75,3 +74,7 @@ method_settings:
   vct-no-tagging: {family: vct, model: {tagging: false}}
   vct-no-diversity: {family: vct, model: {diversity_weight: 0}}
   scaffold: {family: scaffold}
+  scaffold-no-repeats: {family: scaffold, steering: {repeat_penalty: 3}}
+  vlm: {family: vlm}
+  vlm-prompted: {family: vlm, prompted: true}
+  recast: {family: recast, drafts: vlm}

@@ -35,10 +35,11 @@ rule train:
 
 rule predict:
     input:
-        model=runs.when(runs.trains, paths.MODEL),
+        model=runs.model,
         frames=runs.pack("frames"),
         motion=runs.pack("motion"),
         local=runs.pack("local"),
+        drafts=runs.drafts,
         videos=runs.drawn_videos,
         hub_models=runs.hub_models,
         files=runs.files,
@@ -58,7 +59,7 @@ rule predict:
     params:
         **stage(
             "methods.predict.predict",
-            version=1,
+            version=2,
             settings=runs.predict_settings,
             unwatched=runs.predict_places,
             fingerprint=runs.predict_fingerprint,

@@ -3,31 +3,15 @@
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any
 
-import mimicap
+from mimicap.pipeline.cli.captioning.results import Captioned
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT, RecastSettings
 from mimicap.pipeline.video.scan import VideoFile, gather
 
-if TYPE_CHECKING:
-    from mimicap.pipeline.cli.captioning.describer import Caption
-
 File = str | os.PathLike[str]
-BUNDLED_MODEL = Path(mimicap.__file__).parent / "bundled" / "captioner"
 BEAM, FORMS = 5, 3
-
-
-class Captioned(NamedTuple):
-    """One video's captions, or the `error` that says why it has none."""
-
-    video: str
-    said: Sequence["Caption"] = ()
-    error: str | None = None
-
-    def records(self) -> list[dict[str, Any]]:
-        empty = {"video": self.video, "exemplar": None, "caption": None, "ted": None, "error": self.error}
-        records = [empty | {"exemplar": s.exemplar, "caption": s.caption.text, "ted": s.ted} for s in self.said]
-        return records or [empty]
 
 
 def caption(
@@ -39,20 +23,25 @@ def caption(
     beam: int = BEAM,
     forms: int = FORMS,
     device: str = "auto",
+    endpoint: str | None = None,
+    never: str | Iterable[str] = (),
+    content_weight: float = CONTENT_WEIGHT,
 ) -> list[dict[str, Any]]:
     """Describe each video, or each video in a folder, in the grammar of each sentence in `like`.
 
-    With no `like`, a video gets a plain caption and then up to `forms` others, in forms that suit it.
-    `model` is a `model` folder that the workflow trained, in place of the bundled one. `parser` is a folder of
-    stanza models, or `bundled`, in place of the parser that the model was trained with.
+    A vision-language model drafts a plain caption, which is then recast. With no `like`, a video gets the plain
+    caption and up to `forms` others, in forms that suit it. `model` is another such model (a name on the hub, a folder,
+    or a name on the server at `endpoint`); or `small`, or a folder that the workflow trained, which search with `beam`.
+    `parser` is `general`, `bundled` or a folder. `never` are words to keep out. A lower `content_weight` follows the
+    form further, and keeps less of the draft.
 
-    The result has a dictionary a caption: `video`, `exemplar`, `caption`, `ted` (the edits between their two trees)
-    and `error`. A video that cannot be read has one, with only `video` and `error` set. Other bad input raises
-    `MimicapError`.
+    The result has a dictionary a caption: `video`, `exemplar`, `caption` (lower case and bare), `ted` (the edits
+    between their two trees), `sentence` (finished), `form` (same, partly or plain), `note`, `draft` and `error`.
+    A video that cannot be read has one, with only `video` and `error` set. Other bad input raises `MimicapError`.
     """
-    paths = [videos] if isinstance(videos, str | os.PathLike) else videos
-    exemplars = [like] if isinstance(like, str) else list(like)
-    results = caption_each(list(map(Path, paths)), exemplars, model, parser, beam, forms, device)
+    paths = [Path(path) for path in ([videos] if isinstance(videos, str | os.PathLike) else videos)]
+    exemplars, banned = ([given] if isinstance(given, str) else list(given) for given in (like, never))
+    results = caption_each(paths, exemplars, model, parser, beam, forms, device, endpoint, banned, content_weight)
     return [record for result in results for record in result.records()]
 
 
@@ -64,10 +53,14 @@ def caption_each(
     beam: int,
     forms: int,
     device: str,
+    endpoint: str | None,
+    never: list[str],
+    content_weight: float,
 ) -> Iterator[Captioned]:
     """Results as they come: the paths that hold no video first, and then the videos in the order given."""
-    if beam < 1 or forms < 0:
-        raise MimicapError(f"`beam` is {beam} and `forms` is {forms}. The least that they can be is 1 and 0.")
+    for name, value, least in ("beam", beam, 1), ("forms", forms, 0), ("content_weight", content_weight, 0):
+        if not least <= value < float("inf"):
+            raise MimicapError(f"`{name}` is {value}. It must be a number, {least} or more.")
     videos: list[VideoFile] = []
     for path in paths:
         try:
@@ -78,15 +71,17 @@ def caption_each(
         return
 
     # These import torch, which a mistyped path should not wait for.
-    from mimicap.pipeline.cli.captioning.describer import Describer
-    from mimicap.pipeline.cli.captioning.viewer import view
+    from mimicap.pipeline.cli.captioning.drafted import RecastCaptioner
+    from mimicap.pipeline.cli.captioning.models import TrainedModel, choose_model
+    from mimicap.pipeline.cli.captioning.trained import TrainedCaptioner
     from mimicap.pipeline.core.devices import acquire_device
 
-    folder = Path(model or BUNDLED_MODEL)
-    folder = folder / "model" if (folder / "model").is_dir() else folder
-    describer = Describer(folder, like, Path(parser) if parser else None, beam, forms)
-    with acquire_device(device) as chosen:
-        describer.model.to(chosen)
-        for video, seen in zip(videos, view(videos, describer.config, folder, chosen), strict=True):
-            name = str(video.path)
-            yield Captioned(name, error=seen) if isinstance(seen, str) else Captioned(name, describer(seen))
+    chosen, parser = choose_model(str(model) if model else None, endpoint), Path(parser) if parser else None
+    captioner: TrainedCaptioner | RecastCaptioner
+    if isinstance(chosen, TrainedModel):
+        captioner = TrainedCaptioner(chosen, like, parser, beam, forms, never)
+    else:
+        settings = RecastSettings(never=never, content_weight=content_weight)
+        captioner = RecastCaptioner(chosen, like, parser, forms, settings)
+    with acquire_device(device) as acquired:
+        yield from captioner.caption(videos, acquired)

@@ -20,15 +20,17 @@ def bundled_forms() -> tuple[list[str], list[str]]:
     return forms["plain"], forms["varied"]
 
 
-def choose(said: Sequence[Mapping[str, Any]], trees: Sequence[str], plain: int, others: int) -> list[int]:
+def most_suited(
+    captions: Sequence[str], suitability: Sequence[float], trees: Sequence[str], plain: int, others: int
+) -> list[int]:
     """The places of the best suited of the first `plain` forms, and of up to `others` more that all differ."""
-    ranked = sorted(range(len(said)), key=lambda at: -said[at]["suitability"])
+    ranked = sorted(range(len(captions)), key=lambda at: -suitability[at])
     chosen = [next(at for at in ranked if at < plain)]
     for at in ranked:
         if len(chosen) > others:
             break
         distances = tree_distances([trees[other] for other in chosen], [trees[at]] * len(chosen))
-        repeated = any(said[at]["caption"] == said[other]["caption"] for other in chosen)
+        repeated = any(captions[at] == captions[other] for other in chosen)
         if at >= plain and distances.min() >= DIFFERENT and not repeated:
             chosen.append(at)
     return chosen

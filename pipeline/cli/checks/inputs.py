@@ -46,7 +46,7 @@ class Inputs:
                 yield attempt(name, partial(self._weights, name, backbone.origin))
         for run in self.runs.of_dataset(self.dataset, "test"):
             needs = self.config.needs(run["method"], run["features"])
-            for name in needs.hub_models:
+            for name in self._hub_models(run["method"], run["features"]):
                 yield attempt(run["method"], partial(self._hub_model, run["method"], name))
             if needs.files:
                 yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
@@ -104,6 +104,14 @@ class Inputs:
     def _weights(self, backbone: str, origin: str) -> Finding:
         weights = self.video.weights(_Wildcards(dataset=self.dataset, store=backbone))
         return _file(backbone, weights, origin, "random weights, which are for tests")
+
+    def _hub_models(self, method: str, features: str) -> list[str]:
+        """Its own, and those of the methods whose captions it reads and that have no row of their own."""
+        needs = self.config.needs(method, features)
+        names = [*needs.hub_models, *(needs.drafts.settings.hub_models if needs.drafts else [])]
+        for source in (name for name in needs.methods if name not in self.methods):
+            names += self._hub_models(source, self.config.features_of(self.dataset, source)[0])
+        return names
 
     def _hub_model(self, method: str, name: str) -> Finding:
         return _file(method, self.project.hub_model(name, f"method_settings.{method}"), f"{HUB}/{name}")
