@@ -1,4 +1,8 @@
-"""The one reader for tables: CSV, TSV, JSON Lines, or a JSON list of objects, told apart by content."""
+"""The one reader for tables: CSV, TSV, JSON Lines, or a JSON list of objects, told apart by content.
+
+The header gives the separator. Sniffers guess it from the rows, and take a caption's `#` for a comment, its
+apostrophes for quotes, and a row with a stray comma for the header.
+"""
 
 import csv
 import io
@@ -7,7 +11,7 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.json_file import json_values, looks_like_json
@@ -81,7 +85,7 @@ def _find_header(lines: Iterable[str], required: Aliases) -> tuple[int, str, lis
         splits = {mark: next(csv.reader([start], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS}
         # A single column is taken as tab-separated, so that its commas stay text.
         for separator, names in sorted(splits.items(), key=lambda split: -len(split[1])):
-            if all(_matching_key(names, [*aliases, field]) for field, aliases in required.items()):
+            if len(_keys_found(names, required)) == len(required):
                 return number, separator, [_tidy(name) for name in names]
     return None
 
@@ -121,34 +125,29 @@ def _from_json(text: str, path: Path, required: Aliases, wanted: Aliases) -> Ite
             yield from _records_of({field: item[names[at]] for field, at in layouts[names].items()}, where)
 
 
-def _records_of(values: dict[str, object], where: str) -> Iterator[Record]:
+def _records_of(values: dict[str, Any], where: str) -> Iterator[Record]:
     lists = {field: value for field, value in values.items() if isinstance(value, list)}
     if len(lists) > 1:
         raise MimicapError(f"{where}: {' and '.join(lists)} are lists. Write an object for each item.")
     rows = [values | {field: item} for field, items in lists.items() for item in items or [None]]
     for row in rows or [values]:
-        fields = {}
-        for field, value in row.items():
-            if not isinstance(value, str | None):
-                raise MimicapError(f"{where}: the {field} is neither text nor a number. Correct it.")
-            fields[field] = _tidy(whole_characters(value or ""))
-        yield Record(where, fields)
+        if odd := [field for field, value in row.items() if not isinstance(value, str | None)]:
+            raise MimicapError(f"{where}: the {odd[0]} is neither text nor a number. Correct it.")
+        yield Record(where, {field: _tidy(whole_characters(value or "")) for field, value in row.items()})
 
 
 def _columns(names: Sequence[str], wanted: Aliases, where: str) -> dict[str, int]:
     """The position among `names` of each wanted field that is there."""
-    keys, columns = [_key(name) for name in names], {}
-    for field, aliases in wanted.items():
-        if key := _matching_key(names, [*aliases, field]):
-            if keys.count(key) > 1:
-                raise MimicapError(f"{where}: two columns both name the {field}. Rename or remove one.")
-            columns[field] = keys.index(key)
-    return columns
+    keys, found = [_key(name) for name in names], _keys_found(names, wanted)
+    if twice := [field for field, key in found.items() if keys.count(key) > 1]:
+        raise MimicapError(f"{where}: two columns both name the {twice[0]}. Rename or remove one.")
+    return {field: keys.index(key) for field, key in found.items()}
 
 
-def _matching_key(names: Sequence[str], aliases: Sequence[str]) -> str | None:
+def _keys_found(names: Sequence[str], wanted: Aliases) -> dict[str, str]:
     keys = {_key(name) for name in names}
-    return next((key for key in map(_key, aliases) if key in keys), None)
+    found = {field: [key for key in map(_key, [*aliases, field]) if key in keys] for field, aliases in wanted.items()}
+    return {field: matches[0] for field, matches in found.items() if matches}
 
 
 def _key(name: str) -> str:

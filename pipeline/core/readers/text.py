@@ -5,9 +5,10 @@ import logging
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-import charset_normalizer
+import chardet
 
 from mimicap.pipeline.core.errors import MimicapError
 
@@ -20,14 +21,9 @@ MAX_LINE_CHARACTERS = 1_000_000
 # For a caption or an exemplar, which a count of words would not stop from being one endless word.
 MAX_SENTENCE_CHARACTERS = 5_000
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
-_NOT_TEXT = {
-    b"PK\x03\x04": "a workbook or a zip archive. Save the sheet as CSV, or unpack the archive",
-    b"\xd0\xcf\x11\xe0": "an Excel or Word document. Save it as CSV or plain text",
-    b"\x1f\x8b": "compressed with gzip. Unpack it",
-    b"{\\rtf": "rich text. Save it as plain text",
-    b"version https://git-lfs": "a Git LFS pointer. Fetch the real file with `git lfs pull`",
-}
+_UNICODE = ["utf-8", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+# These decode well, and would pass for a corpus's sentences.
+_NOT_PLAIN = ("{\\rtf", "version https://git-lfs")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -57,6 +53,11 @@ def open_bytes(path: Path, max_bytes: int | None) -> Iterator[io.BufferedReader]
                     "Check the path, or leave out what is not needed."
                 )
             yield stream
+    except UnicodeError as error:
+        raise MimicapError(
+            f"{path}: not plain text in UTF-8, UTF-16 or Windows-1252. Save a workbook as CSV and a document as "
+            "plain text, unpack an archive, or run `git lfs pull` for a Git LFS pointer."
+        ) from error
     except FileNotFoundError as error:
         raise MimicapError(f"{path}: there is no such file. Check the path.") from error
     except OSError as error:
@@ -65,42 +66,25 @@ def open_bytes(path: Path, max_bytes: int | None) -> Iterator[io.BufferedReader]
 
 def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
     limit = max_bytes or MAX_LINE_CHARACTERS
-    empty, warned, number = True, False, 0
-    with (
-        open_bytes(path, max_bytes) as raw,
-        io.TextIOWrapper(raw, _encoding(path, raw.peek(4096)[:4096]), "surrogateescape") as stream,
-    ):
-        try:
-            while line := stream.readline(limit + 1):
-                number += 1
-                if "\0" in line:
-                    raise MimicapError(f"{path}, line {number}: binary data, not text. Check the path.")
-                if len(line.removesuffix("\n")) > limit:
-                    raise MimicapError(
-                        f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one item a line."
-                    )
-                # Line by line, because files that were joined together can differ in their encodings.
-                if not line.isascii() and _SURROGATE.search(line):
-                    line = line.encode("utf_8", "surrogateescape").decode("cp1252")
-                    if not warned:
-                        log.warning(f"{path}, line {number}: not UTF-8, so such lines are read as Windows-1252")
-                        warned = True
-                line = line.lstrip("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end-of-file mark
-                empty = empty and not line.strip()
-                yield line
-        except UnicodeError as error:
-            where = f"{path}, line {number}" if stream.encoding == "utf_8" else path
-            raise MimicapError(f"{where}: not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.") from error
+    empty, warned = True, False
+    with open_bytes(path, max_bytes) as raw:
+        encoding = chardet.detect(raw.peek(), include_encodings=_UNICODE, no_match_encoding="utf-8")["encoding"]
+        stream = io.TextIOWrapper(raw, encoding or "utf-8", "surrogateescape")
+        for number, line in enumerate(iter(partial(stream.readline, limit + 1), ""), 1):
+            if "\0" in line or (empty and line.startswith(_NOT_PLAIN)):
+                raise UnicodeError
+            if len(line.removesuffix("\n")) > limit:
+                raise MimicapError(
+                    f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one item a line."
+                )
+            # No sample shows Windows-1252: the first accent may come late, or in one of two files that were joined.
+            if not line.isascii() and _SURROGATE.search(line):
+                line = line.encode("utf-8", "surrogateescape").decode("cp1252")
+                if not warned:
+                    log.warning(f"{path}, line {number}: not UTF-8, so such lines are read as Windows-1252")
+                    warned = True
+            line = line.lstrip("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end-of-file mark
+            empty = empty and not line.strip()
+            yield line
     if empty:
         raise MimicapError(f"{path}: it is empty. Check the path, or fetch the file again.")
-
-
-def _encoding(path: Path, head: bytes) -> str:
-    for start, kind in _NOT_TEXT.items():
-        if head.startswith(start):
-            raise MimicapError(f"{path}: it is {kind}.")
-    if head.count(0) < len(head) / 10:  # English in UTF-16 or UTF-32 is full of zero bytes
-        return "utf_8"
-    sample = head[: head.rfind(b"\0") // 2 * 2 + 2]  # to the pair that has the last zero, so no character is split
-    match = charset_normalizer.from_bytes(sample, cp_isolation=_ENCODINGS, threshold=1.0).best()
-    return match.encoding if match else "utf_8"

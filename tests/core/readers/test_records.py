@@ -83,6 +83,11 @@ def test_stray_quotes_in_a_tab_separated_file_swallow_no_rows(read, captions):
     assert [record.fields["caption"] for record in records] == captions
 
 
+def test_hashes_and_apostrophes_are_text(read):
+    records = read("video,caption\na,'tis the dogs'\n# a note\nb,the #1 cat\n")
+    assert [record.fields["caption"] for record in records] == ["'tis the dogs'", "the #1 cat"]
+
+
 def test_json_lists_nulls_and_half_emoji(read):
     records = read('{"video": 7, "caption": ["a", "b \\ud83d"], "start": NaN}\n{"video": 8, "caption": null}')
     assert [tuple(record.fields.values()) for record in records] == [

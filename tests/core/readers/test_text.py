@@ -37,6 +37,13 @@ def test_an_emoji_may_lie_across_the_end_of_the_sample(tmp_path, encoding, shift
     assert read_text(tmp_path / "a.txt") == content
 
 
+@pytest.mark.parametrize("content", ["v1,\xa35 \xbd \xa9\xae\u2122\n", "ID3\ta dog\n", "\xe9" * 10])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_short_text_that_resembles_something_else(tmp_path, content, encoding):
+    (tmp_path / "a.txt").write_bytes(content.encode(encoding))
+    assert read_text(tmp_path / "a.txt") == content
+
+
 def test_only_real_line_endings_end_a_line(tmp_path):
     path = tmp_path / "a.txt"
     path.write_bytes("a\u2028b\x85c\x0cd\n".encode())
@@ -56,12 +63,14 @@ def test_a_pipe_can_be_read():
     [
         (b"", "empty"),
         (codecs.BOM_UTF8 + b" \r\n\r\n", "empty"),
-        (b"some text\nand then \x00\x01", "line 2: binary"),
-        (b"PK\x03\x04rest", "Save the sheet as CSV"),
-        (gzip.compress(b"text"), "gzip"),
+        (b"some text\nand then \x00\x01", "not plain text"),
+        (b"PK\x03\x04\x14\x00\x00\x00rest", "Save a workbook as CSV"),
+        (gzip.compress(b"text", mtime=0), "unpack an archive"),
+        (gzip.compress(b"a dog runs\n" * 1000, mtime=1), "unpack an archive"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
+        (b"{\\rtf1\\ansi a dog runs}", "a document as plain text"),
         ("cut short".encode("utf-16")[:-1], "UTF-16"),
-        (b"fine\n\x81\x8d", "line 2: not UTF-8, UTF-16 or Windows-1252"),
+        (b"fine\n\x81\x8d", "not plain text in UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_what_is_not_text_is_refused_by_name(tmp_path, content, message):
