@@ -2,13 +2,11 @@
 
 import importlib.util
 import shutil
+import socket
 import subprocess
 import tempfile
-import threading
 from collections.abc import Iterable, Sequence
-from itertools import islice
 from pathlib import Path
-from typing import IO
 
 import numpy as np
 
@@ -79,56 +77,36 @@ def _ask_jar(requests: Iterable[str], count: int, patience: float) -> np.ndarray
     command = ["java", "-Xmx2G", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]
     command += ["-Duser.language=en", "-Duser.country=US", "-jar", JAR]
     command += ["-", "-", "-stdio", "-l", "en", "-norm", "-a", "data/paraphrase-en.gz"]
-    with tempfile.TemporaryFile() as questions, tempfile.TemporaryFile() as complaints:
+    ours, theirs = socket.socketpair()  # unlike a pipe, a socket can time out
+    ours.settimeout(patience)
+    with tempfile.TemporaryFile() as questions, theirs:
         questions.writelines(request.encode(errors="replace") for request in requests)
         questions.seek(0)
         try:
             java = subprocess.Popen(
-                command, cwd=_jar_folder(), stdin=questions, stdout=subprocess.PIPE, stderr=complaints
+                command, cwd=_jar_folder(), stdin=questions, stdout=theirs.fileno(), stderr=subprocess.STDOUT
             )
         except OSError as error:
             raise MimicapError(f"METEOR failed: `java` cannot be started ({error}). Reinstall Java.") from error
-        replies, hung = _collect(java, count, patience)
-        rows = [reply.split() for reply in replies if reply[:1].isdigit()]
-        if not hung and len(rows) == count and all(len(row) == REPLY_LENGTH for row in rows):
-            return np.array(rows, float)
-        fate = f"was silent for {patience:g} s" if hung else f"ended with status {java.returncode}"
+    rows, said = [], ""
+    with java, ours, ours.makefile(errors="replace") as lines:
+        try:
+            for line in progress(lines, "METEOR", count):
+                if line[0].isdigit():
+                    rows.append(line.split())
+                else:
+                    said += line
+            fate = f"ended with status {java.wait()}"
+        except TimeoutError:
+            fate = f"was silent for {patience:g} s"
+        finally:
+            java.kill()
+    if len(rows) != count or any(len(row) != REPLY_LENGTH for row in rows):
         raise MimicapError(
             f"METEOR failed: Java {fate} after {len(rows):,} of {count:,} replies. Check that Java "
-            f"works and that 2 GB of memory is free. Java said: {_last_words(complaints, replies)}"
+            f"works and that 2 GB of memory is free. Java said: {' '.join(said.split())[:1000] or 'nothing.'}"
         )
-
-
-def _collect(java: subprocess.Popen[bytes], count: int, patience: float) -> tuple[list[bytes], bool]:
-    """Java's lines, and whether it had to be stopped for going `patience` seconds without one."""
-    replies: list[bytes] = []
-
-    def listen() -> None:
-        lines = iter(java.stdout or ())
-        replies.extend(islice(lines, 1))  # its slow start would spoil the estimate of time left
-        for reply in progress(lines, "METEOR", count - 1):
-            replies.append(reply)
-
-    listener = threading.Thread(target=listen, daemon=True)
-    listener.start()
-    try:
-        heard = -1
-        while listener.is_alive() and len(replies) > heard:
-            heard = len(replies)
-            listener.join(patience)
-        if hung := listener.is_alive():
-            java.kill()
-        java.wait()
-    finally:
-        java.kill()
-    return replies, hung
-
-
-def _last_words(complaints: IO[bytes], replies: list[bytes]) -> str:
-    """Java reports some failures, such as too little memory, on its standard output."""
-    complaints.seek(0)
-    said = complaints.read() + b"".join(reply for reply in replies if not reply[:1].isdigit())
-    return " ".join(said.decode(errors="replace").split())[:1000] or "nothing."
+    return np.array(rows, float)
 
 
 def _measure(sample: Sample) -> np.ndarray | None:
