@@ -39,10 +39,6 @@ class _Shard(NamedTuple):
             return f"features of videos that were not named this time, such as `{min(gone)}`"
         return None
 
-    def remove(self) -> None:
-        self.features.unlink(missing_ok=True)
-        self.status.unlink(missing_ok=True)
-
 
 def extract_collection(
     videos: list[VideoFile], backbone: VideoBackbone, out: Path, device: str, threads: int, overwrite: bool
@@ -76,7 +72,8 @@ def _clear(shards: Iterable[_Shard], recipe: dict[str, Any], out: Path, overwrit
         if loss and not overwrite:
             raise MimicapError(f"{out}: it holds {loss}. Choose another --out, or add --overwrite.")
         if loss or not shard.videos:
-            shard.remove()
+            shard.features.unlink(missing_ok=True)
+            shard.status.unlink(missing_ok=True)
     # It is written last, so its presence means that the folder is whole.
     (out / "status.parquet").unlink(missing_ok=True)
 

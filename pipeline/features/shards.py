@@ -10,11 +10,10 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from mimicap import __version__
-from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.features.backbones import VideoBackbone
-from mimicap.pipeline.features.store import Extracted, summary, write_shard
+from mimicap.pipeline.features.store import Extracted, write_shard
 from mimicap.pipeline.video.sampling import Seeded
 from mimicap.pipeline.video.scan import VideoFile, fingerprint, scan, split_into_shards
 
@@ -93,7 +92,6 @@ def _run(
 
     with open_extractor(backbone, weights, device, threads, local) as extractor:
         extract_shard(extractor, videos, features, status)
-    log.info(summary(tables.VIDEOS.read(status).to_pylist()))
 
 
 def _key(extractor: "Extractor", video: VideoFile) -> str:

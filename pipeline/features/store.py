@@ -63,6 +63,8 @@ def write_shard(results: Iterable[Extracted], about: Mapping[str, Any], features
         if group:
             append(pa.concat_tables(group))
     tables.VIDEOS.write(status, rows, about)
+    if rows:
+        log.info(summary(rows))
 
 
 def summary(rows: Sequence[Mapping[str, Any]]) -> str:

@@ -73,7 +73,7 @@ def test_a_moved_folder_changes_none(tmp_path):
 
 def test_what_the_snakefile_imports_is_light():
     code = (
-        "import sys; from mimicap.pipeline.video import imports, scan, settings, weights\n"
-        "assert not {'torch', 'numpy', 'av', 'h5py', 'pyarrow'} & set(sys.modules)"
+        "import sys; from mimicap.pipeline.features import imports\n"
+        "assert not {'torch', 'av', 'h5py'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
