@@ -9,7 +9,7 @@ import torch
 from mimicap.model.captioner import Captioner
 from mimicap.pipeline.config import load_config
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.features.packs import INDEX, VECTORS, Pack
 from mimicap.pipeline.text.normalise import normalise
 from mimicap.pipeline.text.parser.stanza_parser import Parser

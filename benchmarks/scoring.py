@@ -24,7 +24,7 @@ from pycocoevalcap.cider.cider import Cider
 from pycocoevalcap.rouge.rouge import Rouge
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
-from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.evaluation.estimates import Runs
 from mimicap.pipeline.evaluation.scoring import score_items
 from mimicap.pipeline.metrics.metric import Item

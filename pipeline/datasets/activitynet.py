@@ -35,7 +35,7 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
                 clip_id = _clip_id(video_id, number)
                 if repaired := _repaired(span, video.duration, clip_id, repairs):
-                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, repaired, video.duration)
+                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, *repaired, video.duration)
 
 
 def references(content: Any, path: Path) -> list[tuple[str, str]]:

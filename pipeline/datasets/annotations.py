@@ -2,7 +2,6 @@
 
 import logging
 from collections import Counter, defaultdict
-from collections.abc import Iterator
 from pathlib import Path
 
 from mimicap.pipeline.core import tables
@@ -10,13 +9,10 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS, whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
-from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.settings import Form, Source
 from mimicap.pipeline.datasets.splits import SPLITS, hold_out
 from mimicap.pipeline.text.normalise import words
-
-__all__ = ["annotation_files", "build", "read_references", "segments"]
 
 log = logging.getLogger(__name__)
 
@@ -49,8 +45,8 @@ def segments(files: list[Path], source: Source) -> dict[str, list[tuple[float, f
     spans = defaultdict(set)
     if source.form in _OPEN_FORMS:
         for row in _READERS[source.form](files, Repairs()):
-            if row.span:
-                spans[row.video_id].add(row.span)
+            if row.start is not None and row.end is not None:
+                spans[row.video_id].add((row.start, row.end))
     return {video: sorted(ranges) for video, ranges in spans.items()}
 
 
@@ -58,11 +54,12 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
     """Stage: write both tables. Their metadata holds the counts and the repairs."""
     repairs, named = Repairs(), ", ".join(map(str, files))
     first_rows: dict[str, Row] = {}
-    texts: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    texts: dict[str, list[dict[str, object]]] = defaultdict(list)
     for row in _READERS[source.form](files, repairs):
         _check_split(first_rows.setdefault(row.clip_id, row), row)
         if text := _normalised(row):
-            texts[row.clip_id].append((whole_characters(row.caption), text))
+            number, caption = len(texts[row.clip_id]), whole_characters(row.caption)
+            texts[row.clip_id].append({"clip_id": row.clip_id, "number": number, "caption": caption, "text": text})
         else:
             repairs.note("captions left out, since they have no words", row.where)
     for clip_id in [clip_id for clip_id in first_rows if clip_id not in texts]:
@@ -81,8 +78,8 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
         "captions": sum(map(len, texts.values())),
         "repairs": repairs.summary(),
     }
-    tables.CLIPS.write(clips, list(_clip_records(kept)), about)
-    tables.CAPTIONS.write(captions, list(_caption_records(texts)), about)
+    tables.CLIPS.write(clips, [clip._asdict() for clip in kept], about)
+    tables.CAPTIONS.write(captions, [record for records in texts.values() for record in records], about)
     sizes = ", ".join(f"{counts[split]:,} {split}" for split in SPLITS)
     log.info(f"{len(kept):,} clips ({sizes}) with {about['captions']:,} captions")
     for kind, found in repairs.summary(examples=3).items():
@@ -129,22 +126,3 @@ def _note_shared_videos(clips: list[Row], repairs: Repairs) -> None:
         if clip.split != "train" and clip.video_id in trained:
             kind = f"videos with clips in both train and {clip.split}, which can flatter the scores"
             repairs.note(kind, clip.video_id)
-
-
-def _clip_records(clips: list[Row]) -> Iterator[dict[str, object]]:
-    for clip in clips:
-        start, end = clip.span or (None, None)
-        yield {
-            "clip_id": clip.clip_id,
-            "video_id": clip.video_id,
-            "split": clip.split,
-            "start": start,
-            "end": end,
-            "duration": clip.duration,
-        }
-
-
-def _caption_records(texts: dict[str, list[tuple[str, str]]]) -> Iterator[dict[str, object]]:
-    for clip_id, pairs in texts.items():
-        for number, (caption, text) in enumerate(pairs):
-            yield {"clip_id": clip_id, "number": number, "caption": caption, "text": text}

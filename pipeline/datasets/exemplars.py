@@ -9,6 +9,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 import numpy as np
+import pyarrow.dataset
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
@@ -52,19 +53,16 @@ def draw(corpus: Path, clips: Path, exemplars: Path, per_clip: int, seed: int) -
             f"{corpus}: each clip needs {per_clip} exemplars, and the filters left only {size}. "
             "Give a larger corpus, or lower `per_clip`."
         )
-    chosen = {
-        clip["clip_id"]: random.Random(f"{seed}/{clip['clip_id']}").sample(range(size), per_clip)
+    rows = [
+        {"clip_id": clip["clip_id"], "number": number, "position": position}
         for clip in tables.CLIPS.read(clips, ["clip_id", "split"]).to_pylist()
         if clip["split"] != "train"
-    }
-    texts = _texts_at(corpus, set(itertools.chain.from_iterable(chosen.values())))
-    rows = [
-        {"clip_id": clip_id, "number": number, "text": texts[position]}
-        for clip_id, positions in chosen.items()
-        for number, position in enumerate(positions)
+        for number, position in enumerate(random.Random(f"{seed}/{clip['clip_id']}").sample(range(size), per_clip))
     ]
-    tables.EXEMPLARS.write(exemplars, rows, {"per_clip": per_clip, "seed": seed})
-    log.info(f"{per_clip} exemplars for each of {len(chosen):,} clips, {len(texts):,} of them distinct")
+    texts = pyarrow.dataset.dataset(corpus).take([row["position"] for row in rows])["text"].to_pylist()
+    drawn = [row | {"text": text} for row, text in zip(rows, texts, strict=True)]
+    tables.EXEMPLARS.write(exemplars, drawn, {"per_clip": per_clip, "seed": seed})
+    log.info(f"{per_clip} exemplars for each of {len(rows) // per_clip:,} clips, {len(set(texts)):,} of them distinct")
 
 
 def _of_fit_length(lines: Iterable[str], least: int, most: int, dropped: Counter[str]) -> Iterator[str]:
@@ -91,9 +89,3 @@ class _Seen:
         is_new = places == np.searchsorted(self._digests, digests, side="right")
         self._digests = np.insert(self._digests, places[is_new], digests[is_new])
         return [texts[first] for first in np.sort(firsts[is_new])]
-
-
-def _texts_at(corpus: Path, positions: set[int]) -> dict[int, str]:
-    with tables.CORPUS.open(corpus) as file:
-        texts = (text for batch in file.iter_batches(BATCH) for text in batch["text"].to_pylist())
-        return {position: text for position, text in enumerate(texts) if position in positions}

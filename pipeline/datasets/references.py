@@ -26,12 +26,17 @@ class _Coco:
 
 def read_references(path: Path) -> dict[str, list[str]]:
     """Each id, as the file writes it, with its captions as published: all splits, repeats and all."""
+    if not (references := by_clip(_pairs(path))):
+        raise MimicapError(f"{path}: it holds no captions. Check the path.")
+    return references
+
+
+def by_clip(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
+    """Pairs of id and caption, grouped. Blank captions are left out."""
     references: dict[str, list[str]] = {}
-    for name, caption in _pairs(path):
+    for name, caption in pairs:
         if caption.strip():
             references.setdefault(name, []).append(whole_characters(caption))
-    if not references:
-        raise MimicapError(f"{path}: it holds no captions. Check the path.")
     return references
 
 

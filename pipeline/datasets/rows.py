@@ -19,7 +19,8 @@ class Row(NamedTuple):
     video_id: str
     split: str | None
     caption: str
-    span: tuple[float, float] | None = None
+    start: float | None = None
+    end: float | None = None
     duration: float | None = None  # the whole video's
 
 

@@ -31,7 +31,6 @@ _MANGLED = re.compile(r"#(NAME\?|VALUE!|REF!|N/A)|\d[.,]\d+E\+\d+")
 
 
 def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
-    """A whole video's clip has the video's id, and a part of one is `video@start-end`."""
     for path in files:
         records = read_records(path, _REQUIRED, _OPTIONAL)
         mark = decimal_mark(record.fields.get(field, "") for record in records for field in _TIMES)
@@ -41,9 +40,8 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             video_id = _video_id(intact_id(fields["video"], where), files_by_id, where)
             split = split_named(fields.get("split", ""), where) if has_splits else None
             start, end, duration = (parse_seconds(fields[f], where, mark) if fields.get(f) else None for f in _TIMES)
-            span = _span(start, end, where)
-            clip_id = f"{video_id}@{span[0]:.12g}-{span[1]:.12g}" if span else video_id
-            yield Row(where, clip_id, video_id, split, fields["caption"], span, duration)
+            clip_id = _clip_id(video_id, start, end, where)
+            yield Row(where, clip_id, video_id, split, fields["caption"], start, end, duration)
 
 
 def references(path: Path) -> list[tuple[str, str]]:
@@ -82,11 +80,12 @@ def _video_id(name: str, files_by_id: dict[str, PureWindowsPath], where: str) ->
     return file.stem
 
 
-def _span(start: float | None, end: float | None, where: str) -> tuple[float, float] | None:
+def _clip_id(video_id: str, start: float | None, end: float | None, where: str) -> str:
+    """A whole video's clip has the video's id, and a part of one is `video@start-end`."""
     if start is None and end is None:
-        return None
+        return video_id
     if start is None or end is None:
         raise MimicapError(f"{where}: give both a start and an end, or neither for the whole video.")
     if start >= end:
         raise MimicapError(f"{where}: the end ({end:g} s) is not after the start ({start:g} s). Correct them.")
-    return start, end
+    return f"{video_id}@{start:.12g}-{end:.12g}"

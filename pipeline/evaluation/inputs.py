@@ -1,14 +1,14 @@
 """What `mimicap.score` accepts: predictions and references, from files or from memory."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS
-from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.datasets.references import by_clip, read_references
 from mimicap.pipeline.evaluation.predictions import Prediction, from_mapping, from_objects, read_predictions
 
 File = str | os.PathLike[str]
@@ -34,7 +34,7 @@ def load_predictions(given: Predictions, source: str) -> list[Prediction]:
 def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]:
     """Each clip's references, pooled over the files, and a note if any clip is in several."""
     if isinstance(given, Mapping):
-        sources = {"references": _grouped((row.id, row.caption) for row in from_mapping(given, "references"))}
+        sources = {"references": by_clip((row.id, row.caption) for row in from_mapping(given, "references"))}
     else:
         paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
         distinct = {path.resolve(): path for path in paths}
@@ -55,15 +55,7 @@ def _read_references(path: Path) -> dict[str, list[str]]:
     if path.suffix != ".parquet":
         return read_references(path)
     rows = tables.CAPTIONS.read(path, ["clip_id", "caption"]).to_pylist()
-    return _grouped((row["clip_id"], row["caption"]) for row in rows)
-
-
-def _grouped(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
-    grouped: dict[str, list[str]] = {}
-    for clip, caption in pairs:
-        if caption.strip():
-            grouped.setdefault(clip, []).append(caption)
-    return grouped
+    return by_clip((row["clip_id"], row["caption"]) for row in rows)
 
 
 def _check_length(where: str, *sentences: str) -> None:

@@ -1,7 +1,6 @@
 """The authors' own rows of the two papers' tables. `papers.csv` has a line a run, with figures as printed."""
 
 import csv
-from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -23,14 +22,13 @@ CITATIONS = {"smcg": "Yuan et al. 2020", "vct": "Hou et al. 2019"}
 _DIVERSITY_TABLE = "smcg-3"
 
 
-@dataclass(frozen=True)
-class PaperRow:
+class PaperRow(NamedTuple):
     dataset: str
     method: str
     features: str
     # What the paper calls the method.
     label: str
-    tables: tuple[str, ...]
+    tables: list[str]
     # By metric. Text, so that each keeps the digits that were printed.
     figures: dict[str, str]
 
@@ -39,27 +37,18 @@ class PaperRow:
         return CITATIONS[self.tables[0].partition("-")[0]]
 
 
-def _read() -> list[PaperRow]:
-    lines = Path(__file__).with_name("papers.csv").read_text(encoding="utf-8").splitlines()
-    return [
-        PaperRow(
-            row["dataset"],
-            row["method"],
-            row["features"],
-            row["label"],
-            tuple(row["tables"].split()),
-            {name: row[name] for name in METRICS if row.get(name)},
-        )
-        for row in csv.DictReader(lines)
-    ]
+def _paper_row(row: dict[str, str]) -> PaperRow:
+    figures = {name: row[name] for name in METRICS if row.get(name)}
+    return PaperRow(row["dataset"], row["method"], row["features"], row["label"], row["tables"].split(), figures)
 
 
 def _as_printed_in(table: str, row: PaperRow) -> PaperRow:
     names = [name for name in row.figures if METRICS[name].of_whole_clip == (table == _DIVERSITY_TABLE)]
-    return replace(row, figures={name: row.figures[name] for name in names})
+    return row._replace(figures={name: row.figures[name] for name in names})
 
 
-PAPER_ROWS = _read()
+_LINES = Path(__file__).with_name("papers.csv").read_text(encoding="utf-8").splitlines()
+PAPER_ROWS = [_paper_row(row) for row in csv.DictReader(_LINES)]
 PAPER_TABLES: dict[str, list[PaperRow]] = {
     table: [_as_printed_in(table, row) for row in PAPER_ROWS if table in row.tables]
     for table in sorted({table for row in PAPER_ROWS for table in row.tables})

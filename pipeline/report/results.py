@@ -1,32 +1,29 @@
 """A row of a result table: one method and feature set, gathered from the per-item tables of its seeds."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.evaluation.estimates import Estimate, Runs, flatten
+from mimicap.pipeline.evaluation.estimates import Runs, flatten
 from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.metrics.catalogue import METRICS
 
 
-@dataclass(frozen=True)
 class Result:
-    dataset: str
-    method: str
-    features: str
-    preset: str
-    seeds: int
-    split_clips: int
-    signature: str
-    notes: list[str]
-    runs: Runs
-    estimates: dict[str, Estimate]
-
-    @property
-    def clips(self) -> int:
-        return len(self.runs.clips)
+    def __init__(self, dataset: str, method: str, features: str, paths: Sequence[Path]) -> None:
+        """`paths` has the scores of each seed."""
+        self.dataset, self.method, self.features, self.seeds = dataset, method, features, len(paths)
+        self.runs = Runs([SCORES.read(path) for path in paths])
+        self.estimates, self.clips = self.runs.estimates(), len(self.runs.clips)
+        abouts = [SCORES.about(path) for path in paths]
+        self.preset = "+".join(_distinct(about["preset"] for about in abouts))
+        self.split_clips: int = max(about["split_clips"] for about in abouts)
+        signatures = _distinct(about["signature"] for about in abouts)
+        self.signature = " ".join(signatures)
+        self.notes = _distinct(note for about in abouts for note in about["notes"])
+        if len(signatures) > 1:
+            self.notes.append("Its seeds have different signatures. Only the clips and scores that all have are used.")
 
     def columns(self) -> dict[str, Any]:
         """The row as the CSV holds it."""
@@ -56,28 +53,7 @@ def gather(scores: Sequence[Path], datasets: Sequence[str]) -> list[Result]:
         seeds = grouped.setdefault((dataset, about["method"], about["features"]), {})
         if seeds.setdefault(about["seed"], path) != path:
             raise MimicapError(f"{path}: {seeds[about['seed']]} has the same method, features and seed. Leave one out.")
-    return [_result(*key, list(seeds.values())) for key, seeds in grouped.items()]
-
-
-def _result(dataset: str, method: str, features: str, paths: list[Path]) -> Result:
-    abouts: list[Mapping[str, Any]] = [SCORES.about(path) for path in paths]
-    runs = Runs([SCORES.read(path) for path in paths])
-    signatures = _distinct(about["signature"] for about in abouts)
-    notes = _distinct(note for about in abouts for note in about["notes"])
-    if len(signatures) > 1:
-        notes.append("Its seeds have different signatures. Only the clips and scores that all have are used.")
-    return Result(
-        dataset,
-        method,
-        features,
-        preset="+".join(_distinct(about["preset"] for about in abouts)),
-        seeds=len(paths),
-        split_clips=max(about["split_clips"] for about in abouts),
-        signature=" ".join(signatures),
-        notes=notes,
-        runs=runs,
-        estimates=runs.estimates(),
-    )
+    return [Result(*key, list(seeds.values())) for key, seeds in grouped.items()]
 
 
 def _distinct(texts: Iterable[str]) -> list[str]:

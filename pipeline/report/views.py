@@ -6,7 +6,6 @@ Paths are relative to the project's folder, so that a catalogue of the views out
 import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import NamedTuple
 
 import duckdb
 import pyarrow as pa
@@ -17,57 +16,29 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.evaluation.schema import SCORES
 
 CATALOGUE_VERSION = 1
-_SQL_TYPES = {"string": "VARCHAR", "int32": "INTEGER", "int64": "BIGINT", "double": "DOUBLE"}
 _WILDCARD = re.compile(r"\{(\w+)\}")
 
 
-class View(NamedTuple):
-    table: tables.Table
-    pattern: str
-
-    @property
-    def glob(self) -> str:
-        return _WILDCARD.sub("*", self.pattern)
-
-    def select(self) -> str:
-        """Where there are no files yet, it has the same columns and no rows."""
-        names = _WILDCARD.findall(self.pattern)
-        kinds = {name: "INTEGER" if name == "seed" else "VARCHAR" for name in names if name != "shard"}
-        if not (files := list(Path().glob(self.glob))):
-            kinds |= {field.name: _sql_type(field.type) for field in self.table.schema}
-            columns = [f'NULL::{kind} AS "{name}"' for name, kind in kinds.items()]
-            return f"SELECT {', '.join(columns)} WHERE false"
-        for file in files:
-            self.table.about(file)  # it refuses a file from a later release
-        parts = _WILDCARD.sub("([^/]+)", self.pattern)
-        columns = [
-            f"regexp_extract(filename, '{parts}', {names.index(name) + 1})::{kind} AS {name}"
-            for name, kind in kinds.items()
-        ]
-        source = f"read_parquet('{self.glob}', filename = true, union_by_name = true)"
-        return f"SELECT {', '.join(columns)}, * EXCLUDE (filename) FROM {source}"
-
-
 VIEWS = {
-    "clips": View(tables.CLIPS, paths.CLIPS),
-    "captions": View(tables.CAPTIONS, paths.CAPTIONS),
-    "parses": View(tables.PARSES, paths.CAPTION_PARSES.replace("captions.", "{source}.")),
-    "tokens": View(tables.TOKENS, paths.CAPTION_TOKENS),
-    "exemplars": View(tables.EXEMPLARS, paths.EXEMPLARS),
-    "filters": View(tables.FILTERS, paths.FILTERS),
-    "videos": View(tables.VIDEOS, paths.STATUS.replace("{store}", "{backbone}")),
-    "features": View(tables.FEATURES, paths.FEATURES.replace("{store}", "{backbone}")),
-    "packed": View(tables.PACKED, paths.PACK_INDEX),
-    "history": View(tables.HISTORY, paths.HISTORY),
-    "predictions": View(tables.PREDICTIONS, paths.PREDICTIONS),
-    "prediction_parses": View(tables.PARSES, paths.PREDICTION_PARSES),
-    "scores": View(SCORES, paths.SCORES),
+    "clips": (tables.CLIPS, paths.CLIPS),
+    "captions": (tables.CAPTIONS, paths.CAPTIONS),
+    "parses": (tables.PARSES, paths.CAPTION_PARSES.replace("captions.", "{source}.")),
+    "tokens": (tables.TOKENS, paths.CAPTION_TOKENS),
+    "exemplars": (tables.EXEMPLARS, paths.EXEMPLARS),
+    "filters": (tables.FILTERS, paths.FILTERS),
+    "videos": (tables.VIDEOS, paths.STATUS.replace("{store}", "{backbone}")),
+    "features": (tables.FEATURES, paths.FEATURES.replace("{store}", "{backbone}")),
+    "packed": (tables.PACKED, paths.PACK_INDEX),
+    "history": (tables.HISTORY, paths.HISTORY),
+    "predictions": (tables.PREDICTIONS, paths.PREDICTIONS),
+    "prediction_parses": (tables.PARSES, paths.PREDICTION_PARSES),
+    "scores": (SCORES, paths.SCORES),
 }
 
 
 def create_views(connection: duckdb.DuckDBPyConnection, names: Iterable[str] = VIEWS) -> None:
     for name in names:
-        connection.execute(f"CREATE VIEW {name} AS {VIEWS[name].select()}")
+        connection.execute(f"CREATE VIEW {name} AS {_select(*VIEWS[name])}")
 
 
 def write_catalogue() -> None:
@@ -82,5 +53,25 @@ def write_catalogue() -> None:
             raise MimicapError(f"{path}: DuckDB could not write it ({error}).") from error
 
 
+def _select(table: tables.Table, pattern: str) -> str:
+    """Where there are no files yet, it has the same columns and no rows."""
+    names, glob = _WILDCARD.findall(pattern), _WILDCARD.sub("*", pattern)
+    kinds = {name: "INTEGER" if name == "seed" else "VARCHAR" for name in names if name != "shard"}
+    if not (files := list(Path().glob(glob))):
+        kinds |= {field.name: _sql_type(field.type) for field in table.schema}
+        columns = [f'NULL::{kind} AS "{name}"' for name, kind in kinds.items()]
+        return f"SELECT {', '.join(columns)} WHERE false"
+    for file in files:
+        table.about(file)  # it refuses a file from a later release
+    parts = _WILDCARD.sub("([^/]+)", pattern)
+    columns = [
+        f"regexp_extract(filename, '{parts}', {names.index(name) + 1})::{kind} AS {name}"
+        for name, kind in kinds.items()
+    ]
+    source = f"read_parquet('{glob}', filename = true, union_by_name = true)"
+    return f"SELECT {', '.join(columns)}, * EXCLUDE (filename) FROM {source}"
+
+
 def _sql_type(kind: pa.DataType) -> str:
-    return f"{_sql_type(kind.value_type)}[]" if pa.types.is_list(kind) else _SQL_TYPES.get(str(kind), "FLOAT")
+    """DuckDB knows Arrow's names for types, and reads a half float as a float."""
+    return f"{_sql_type(kind.value_type)}[]" if pa.types.is_list(kind) else str(kind).removeprefix("half")

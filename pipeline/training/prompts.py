@@ -5,7 +5,7 @@ from typing import Any, Protocol
 
 import numpy as np
 import torch
-from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
 
 from mimicap.model.batch import END, PAD, Batch, Nest, Padded, Prompt, Tokens, map_tensors
 from mimicap.model.captioner import Captioner
@@ -80,8 +80,9 @@ def describe(
         prompt = to_device(prompts.batch(rows), device)
         found = search(model, prompt, beam, prompts.max_words, steering)
         captions = [caption.words for caption in found]
+        ids = pad_sequence([torch.tensor([*words, END]) for words in captions], batch_first=True, padding_value=PAD)
         with torch.inference_mode():
-            said = model.explain(Batch(prompt, to_device(Tokens.of(_padded(captions)), device)))
+            said = model.explain(Batch(prompt, to_device(Tokens.of(ids), device)))
         notes = {name: values.tolist() for name, values in said.items()}
         for at, (row, words) in enumerate(zip(rows, captions, strict=True)):
             result = results[row]
@@ -93,8 +94,3 @@ def describe(
             if "mixture" in notes:
                 result["mixture"] = notes["mixture"][at][: len(words)]
     return results
-
-
-def _padded(captions: Sequence[list[int]]) -> Tensor:
-    longest = max(map(len, captions))
-    return torch.tensor([[*words, END] + [PAD] * (longest - len(words)) for words in captions])

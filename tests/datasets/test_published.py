@@ -3,7 +3,8 @@
 import pytest
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.datasets.annotations import annotation_files, read_references, segments
+from mimicap.pipeline.datasets.annotations import annotation_files, segments
+from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.datasets.settings import Source
 
 MSVD = {

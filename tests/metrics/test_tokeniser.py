@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
-from mimicap.pipeline.datasets.annotations import read_references
+from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.metrics.tokeniser import tokenise
 
 CASES = {
