@@ -54,10 +54,7 @@ def open_bytes(path: Path, max_bytes: int | None) -> Iterator[io.BufferedReader]
                 )
             yield stream
     except UnicodeError as error:
-        raise MimicapError(
-            f"{path}: not plain text in UTF-8, UTF-16 or Windows-1252. Save a workbook as CSV and a document as "
-            "plain text, unpack an archive, or run `git lfs pull` for a Git LFS pointer."
-        ) from error
+        raise MimicapError(f"{path}: not UTF-8, UTF-16 or Windows-1252 text. Save it as UTF-8.") from error
     except FileNotFoundError as error:
         raise MimicapError(f"{path}: there is no such file. Check the path.") from error
     except OSError as error:
@@ -72,7 +69,10 @@ def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
         stream = io.TextIOWrapper(raw, encoding or "utf-8", "surrogateescape")
         for number, line in enumerate(iter(partial(stream.readline, limit + 1), ""), 1):
             if "\0" in line or (empty and line.startswith(_NOT_PLAIN)):
-                raise UnicodeError
+                raise MimicapError(
+                    f"{path}, line {number}: binary data or markup, not plain text. Save a workbook as CSV and a "
+                    "document as plain text, unpack an archive, or run `git lfs pull` for a Git LFS pointer."
+                )
             if len(line.removesuffix("\n")) > limit:
                 raise MimicapError(
                     f"{path}, line {number}: longer than the limit of {limit:,} characters. Put one item a line."

@@ -63,14 +63,14 @@ def test_a_pipe_can_be_read():
     [
         (b"", "empty"),
         (codecs.BOM_UTF8 + b" \r\n\r\n", "empty"),
-        (b"some text\nand then \x00\x01", "not plain text"),
+        (b"some text\nand then \x00\x01", "line 2: binary"),
         (b"PK\x03\x04\x14\x00\x00\x00rest", "Save a workbook as CSV"),
         (gzip.compress(b"text", mtime=0), "unpack an archive"),
         (gzip.compress(b"a dog runs\n" * 1000, mtime=1), "unpack an archive"),
         (b"version https://git-lfs.github.com/spec/v1\n", "git lfs pull"),
         (b"{\\rtf1\\ansi a dog runs}", "a document as plain text"),
         ("cut short".encode("utf-16")[:-1], "UTF-16"),
-        (b"fine\n\x81\x8d", "not plain text in UTF-8, UTF-16 or Windows-1252"),
+        (b"fine\n\x81\x8d", "not UTF-8, UTF-16 or Windows-1252"),
     ],
 )
 def test_what_is_not_text_is_refused_by_name(tmp_path, content, message):
