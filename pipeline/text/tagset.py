@@ -5,23 +5,7 @@ GROUPS = {
     "object": ["NN", "NNS"],
     "motion": ["VB", "VBD", "VBG", "VBN", "VBP", "VBZ"],
     "property": ["CD", "JJ", "JJR", "RB"],
-    "context": [
-        "CC",
-        "DT",
-        "EX",
-        "IN",
-        "MD",
-        "PRP",
-        "PRP$",
-        "RP",
-        "TO",
-        "WDT",
-        "WP",
-        "WRB",
-        BE,
-        END,
-        UNKNOWN,
-    ],
+    "context": ["CC", "DT", "EX", "IN", "MD", "PRP", "PRP$", "RP", "TO", "WDT", "WP", "WRB", BE, END, UNKNOWN],
 }
 TAGS = [tag for tags in GROUPS.values() for tag in tags]
 GROUP_OF_TAG = [group for group, tags in enumerate(GROUPS.values()) for _ in tags]

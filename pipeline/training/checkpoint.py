@@ -64,14 +64,7 @@ def load_checkpoint(folder: Path) -> tuple[ModelConfig, Captioner]:
         config = ModelConfig.model_validate(described)
         model = config.build()
         model.load_state_dict(load_file(folder / WEIGHTS))
-    except (
-        OSError,
-        ValueError,
-        KeyError,
-        TypeError,
-        RuntimeError,
-        SafetensorError,
-    ) as error:
+    except (OSError, ValueError, KeyError, TypeError, RuntimeError, SafetensorError) as error:
         cause = str(error).partition("\n")[0]
         raise MimicapError(
             f"{folder}: not a whole checkpoint ({cause}). Give a `model` folder that training wrote, with its "

@@ -55,12 +55,7 @@ def train_step(
 
 
 def fit(
-    model: Captioner,
-    examples: Examples,
-    validate: Validate,
-    training: Training,
-    seed: int,
-    resume: ResumeFile,
+    model: Captioner, examples: Examples, validate: Validate, training: Training, seed: int, resume: ResumeFile
 ) -> TrainState:
     """Train to the end. The result holds the history, and the weights of the best epoch on validation.
 

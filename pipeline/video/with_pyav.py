@@ -65,11 +65,7 @@ def _packets(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.Pa
 
 
 def _pixels(
-    stream: VideoStream,
-    frame: av.VideoFrame,
-    scaler: VideoReformatter,
-    crop: Crop,
-    turn: tuple[bool, int, int],
+    stream: VideoStream, frame: av.VideoFrame, scaler: VideoReformatter, crop: Crop, turn: tuple[bool, int, int]
 ) -> np.ndarray:
     width, height = crop.scaled_shape(*display_shape(stream, frame.width, frame.height))
     # Bilinear (with antialiasing) is all that decord offers, and the two should agree.
