@@ -10,7 +10,6 @@ import inspect
 import json
 import logging
 import os
-import resource
 import sys
 import threading
 import time
@@ -58,8 +57,7 @@ def main() -> int:
     except Exception:
         log.exception("error: this is a fault in mimicap. Please report it, with this log.")
         return 1
-    own, children = (resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
-    processor = own.ru_utime + own.ru_stime + children.ru_utime + children.ru_stime
+    processor = sum(os.times()[:4])  # user and system time, of this process and of its children
     logging.getLogger("cost").warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
     return 0
 

@@ -16,13 +16,11 @@ def run(context: typer.Context) -> None:
 
     `--slurm` submits the jobs to a cluster. Every other argument goes to Snakemake.
     """
-    package = Path(mimicap.__file__).parent
+    package, slurm = Path(mimicap.__file__).parent, "--slurm" in context.args
     arguments = [argument for argument in context.args if argument != "--slurm"]
     flags = [f"--snakefile={package / 'Snakefile'}"]
     if not any(argument.startswith("--workflow-profile") for argument in arguments):
-        flags.append(
-            f"--workflow-profile={package / 'profiles' / ('slurm' if '--slurm' in context.args else 'default')}"
-        )
-    if "--slurm" in context.args and not find_spec("snakemake_executor_plugin_slurm"):
+        flags.append(f"--workflow-profile={package / 'profiles' / ('slurm' if slurm else 'default')}")
+    if slurm and not find_spec("snakemake_executor_plugin_slurm"):
         raise MimicapError("--slurm needs Snakemake's plugin. Run `pip install snakemake-executor-plugin-slurm`.")
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *flags, *arguments])

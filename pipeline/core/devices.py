@@ -6,7 +6,7 @@ import re
 import tempfile
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import torch
@@ -61,11 +61,9 @@ def _free_card() -> tuple[int, FileLock]:
     waited = False
     while True:
         for index, lock in enumerate(locks):
-            try:
+            with suppress(Timeout):
                 lock.acquire(blocking=False)
-            except Timeout:
-                continue
-            return index, lock
+                return index, lock
         if not waited:
             log.info("waiting for a free GPU")
             waited = True

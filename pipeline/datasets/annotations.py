@@ -16,25 +16,18 @@ from mimicap.pipeline.text.normalise import words
 
 log = logging.getLogger(__name__)
 
-_READERS = {"msrvtt": msrvtt.rows, "msvd": msvd.rows, "activitynet": activitynet.rows, "table": table.rows}
+_FORMS = {"msrvtt": msrvtt, "msvd": msvd, "activitynet": activitynet, "table": table}
 # The forms that may lack a split, and give a video several time ranges. The others come cut and divided.
 _OPEN_FORMS = ("activitynet", "table")
 
 
 def annotation_files(form: Form, folder: Path) -> list[Path]:
-    """The files in a dataset's folder that `form` reads. None of them is opened."""
-    match form:
-        case "msrvtt":
-            files, origin = [folder / name for name in msrvtt.FILES], msrvtt.ORIGIN
-        case "activitynet":
-            files, origin = [folder / name for name in activitynet.FILES], activitynet.ORIGIN
-        case "msvd":
-            files, origin = msvd.files_in(folder), msvd.ORIGIN
-        case "table":
-            raise ValueError("a table's file is named in the config, not looked for")
+    """The files in a dataset's folder that a published `form` reads. None of them is opened."""
+    reader = _FORMS[form]
+    files = msvd.files_in(folder) if form == "msvd" else [folder / name for name in reader.FILES]
     if absent := [path.name for path in files if not path.is_file()]:
         raise MimicapError(
-            f"{folder}: it lacks {', '.join(absent)}. Get {origin}, and put them in that folder; "
+            f"{folder}: it lacks {', '.join(absent)}. Get {reader.ORIGIN}, and put them in that folder; "
             "or set `data` to the folder that holds your datasets."
         )
     return files
@@ -44,7 +37,7 @@ def segments(files: list[Path], source: Source) -> dict[str, list[tuple[float, f
     """The time ranges of each video that has any, in order. No change to a caption's text alters them."""
     spans = defaultdict(set)
     if source.form in _OPEN_FORMS:
-        for row in _READERS[source.form](files, Repairs()):
+        for row in _FORMS[source.form].rows(files, Repairs()):
             if row.start is not None and row.end is not None:
                 spans[row.video_id].add((row.start, row.end))
     return {video: sorted(ranges) for video, ranges in spans.items()}
@@ -55,7 +48,7 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
     repairs, named = Repairs(), ", ".join(map(str, files))
     first_rows: dict[str, Row] = {}
     texts: dict[str, list[dict[str, object]]] = defaultdict(list)
-    for row in _READERS[source.form](files, repairs):
+    for row in _FORMS[source.form].rows(files, repairs):
         _check_split(first_rows.setdefault(row.clip_id, row), row)
         if text := _normalised(row):
             number, caption = len(texts[row.clip_id]), whole_characters(row.caption)

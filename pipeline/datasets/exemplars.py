@@ -59,7 +59,8 @@ def draw(corpus: Path, clips: Path, exemplars: Path, per_clip: int, seed: int) -
         if clip["split"] != "train"
         for number, position in enumerate(random.Random(f"{seed}/{clip['clip_id']}").sample(range(size), per_clip))
     ]
-    texts = pyarrow.dataset.dataset(corpus).take([row["position"] for row in rows])["text"].to_pylist()
+    scanner = pyarrow.dataset.dataset(corpus).scanner(batch_readahead=0)  # or it would hold most of the corpus
+    texts = scanner.take([row["position"] for row in rows])["text"].to_pylist()
     drawn = [row | {"text": text} for row, text in zip(rows, texts, strict=True)]
     tables.EXEMPLARS.write(exemplars, drawn, {"per_clip": per_clip, "seed": seed})
     log.info(f"{per_clip} exemplars for each of {len(rows) // per_clip:,} clips, {len(set(texts)):,} of them distinct")

@@ -19,11 +19,6 @@ class _CocoCaption:
     caption: str
 
 
-@dataclass
-class _Coco:
-    annotations: list[_CocoCaption]
-
-
 def read_references(path: Path) -> dict[str, list[str]]:
     """Each id, as the file writes it, with its captions as published: all splits, repeats and all."""
     if not (references := by_clip(_pairs(path))):
@@ -53,8 +48,8 @@ def _from_object(content: dict[str, Any], path: Path) -> Iterable[tuple[str, str
     if "sentences" in content and "videos" in content:
         return msrvtt.references(content, path)
     if "annotations" in content:
-        coco = checked(content, _Coco, path, "COCO caption annotations")
-        return [(str(entry.image_id), entry.caption) for entry in coco.annotations]
+        coco = checked(content["annotations"], list[_CocoCaption], path, "COCO caption annotations")
+        return [(str(entry.image_id), entry.caption) for entry in coco]
     if all(isinstance(value, dict) for value in content.values()):
         return activitynet.references(content, path)
     if all(isinstance(value, list) for value in content.values()):

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+import pyarrow.compute as pc
 import torch
 
 from mimicap.model.batch import Padded
@@ -156,8 +157,6 @@ def _pieces(features: list[Path]) -> Iterator[tuple[str, np.ndarray, np.ndarray]
                     continue
                 times = group["time"].to_numpy()
                 vectors = group["vector"].combine_chunks().flatten().to_numpy().reshape(len(group), -1)
-                first = 0
-                for name, run in groupby(group["video_id"].to_pylist()):
-                    last = first + len(list(run))
-                    yield name, times[first:last], vectors[first:last]
-                    first = last
+                runs = pc.run_end_encode(group["video_id"].combine_chunks())
+                cuts = runs.run_ends.to_numpy()[:-1]
+                yield from zip(runs.values.to_pylist(), np.split(times, cuts), np.split(vectors, cuts), strict=True)

@@ -71,9 +71,7 @@ def _table(sheet: Sheet, style: str, escape: Callable[[str], str]) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
-    if isinstance(value, float):
-        return f"{value:z.4f}"
-    return escape_formula(value)
+    return f"{value:z.4f}" if isinstance(value, float) else escape_formula(value)
 
 
 def escape_formula(value: Any) -> Any:

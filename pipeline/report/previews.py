@@ -68,11 +68,14 @@ def as_webp(frames: Sequence[np.ndarray]) -> bytes:
     return stream.getvalue()
 
 
-def write_previews(clips: Path, folder: Path, previews: Path, threads: int = 1) -> None:
-    """The stage: a strip of frames for each test clip that a report may show."""
+def shown_clips(clips: Path) -> list[dict[str, Any]]:
+    """The test clips that a report may show."""
     tested = {clip["clip_id"]: clip for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == "test"}
-    found = frames_of(
-        [tested[name] for name in sample_of(tested, MOST_CLIPS)], folder, STRIP_WIDTH, STRIP_FRAMES, threads
-    )
+    return [tested[name] for name in sample_of(tested, MOST_CLIPS)]
+
+
+def write_previews(clips: Path, folder: Path, previews: Path, threads: int = 1) -> None:
+    """The stage: a strip of frames for each of `shown_clips`."""
+    found = frames_of(shown_clips(clips), folder, STRIP_WIDTH, STRIP_FRAMES, threads)
     rows = [{"clip_id": clip, "image": as_webp([np.hstack(list(frames))])} for clip, frames in found]
     tables.PREVIEWS.write(previews, rows)

@@ -1,49 +1,38 @@
 """The data behind a report's gallery. It is kept small, since the page holds all of it."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pyarrow.compute as pc
 
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.core.tables import read_trees
-from mimicap.pipeline.datasets.splits import sample_of
 from mimicap.pipeline.evaluation.schema import SCORES
 from mimicap.pipeline.report.html.render import data_url
-from mimicap.pipeline.report.previews import MOST_CLIPS
+from mimicap.pipeline.report.previews import shown_clips
 from mimicap.pipeline.text.normalise import normalise
 
 EXEMPLARS_A_CLIP = 3
-
-
-class RunFiles(NamedTuple):
-    name: str
-    scores: Path
-    predictions: Path
-    parses: Path
+RunFiles = tuple[Path, Path, Path]  # a run's scores, its predictions, and their parses
 
 
 def gallery(
-    runs: Sequence[RunFiles], clips: Path, captions: Path, exemplar_parses: Path | None, previews: Path | None
+    runs: Mapping[str, RunFiles], clips: Path, captions: Path, exemplar_parses: Path | None, previews: Path | None
 ) -> dict[str, Any]:
     """Each clip has its `image`, its `references`, and `groups` of what the methods `said` for one exemplar.
 
     A caption is [method, text, CIDEr, TED, tree, the main component of each word], with a method as its place in
     `methods`. The group with no exemplar holds the methods that are scored without.
     """
-    tested = [clip["clip_id"] for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == "test"]
-    wanted = sample_of(tested, MOST_CLIPS)
-    forms = read_trees(exemplar_parses) if exemplar_parses else {}
+    wanted = [clip["clip_id"] for clip in shown_clips(clips)]
+    forms = tables.read_trees(exemplar_parses) if exemplar_parses else {}
     groups: dict[str, dict[str | None, list[list[Any]]]] = defaultdict(lambda: defaultdict(list))
-    for method, run in enumerate(runs):
-        trees = read_trees(run.parses)
-        mixtures = {
-            row["clip_id"]: row["mixture"] for row in _rows(tables.PREDICTIONS, run.predictions, wanted, "mixture")
-        }
-        for row in _rows(SCORES, run.scores, wanted, "exemplar", "caption", "cider", "ted"):
+    for method, (scores, predictions, parses) in enumerate(runs.values()):
+        trees = tables.read_trees(parses)
+        mixtures = {row["clip_id"]: row["mixture"] for row in _rows(tables.PREDICTIONS, predictions, wanted, "mixture")}
+        for row in _rows(SCORES, scores, wanted, "exemplar", "caption", "cider", "ted"):
             tree = trees.get(normalise(row["caption"])) if row["exemplar"] else None
             components = np.argmax(mixture, 1).tolist() if (mixture := mixtures.get(row["clip_id"])) else None
             said = [method, row["caption"], round(row["cider"], 1), row["ted"], tree, components]
@@ -64,7 +53,7 @@ def gallery(
         }
         for clip in sorted(groups)
     ]
-    return {"methods": [run.name for run in runs], "clips": shown}
+    return {"methods": list(runs), "clips": shown}
 
 
 def _rows(table: tables.Table, path: Path, clips: list[str], *columns: str) -> list[Mapping[str, Any]]:

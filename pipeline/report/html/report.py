@@ -43,7 +43,7 @@ def write_report(
     for files in zip(scores, predictions, parses, strict=True):
         about = SCORES.about(files[0])
         name = names[about["method"], about["features"]]
-        first_seeds.setdefault(name, RunFiles(name, *files))
+        first_seeds.setdefault(name, files)
         trained += [(name, history) for history in histories if history.parent in files[0].parents]
     write_page(
         "report.html",
@@ -54,7 +54,7 @@ def write_report(
         fates=FATES,
         packs=list(map(_coverage, packs)),
         exemplars_a_clip=EXEMPLARS_A_CLIP,
-        gallery=gallery(list(first_seeds.values()), clips, captions, exemplar_parses, previews),
+        gallery=gallery(first_seeds, clips, captions, exemplar_parses, previews),
     )
 
 
