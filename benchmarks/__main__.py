@@ -17,9 +17,8 @@ from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
 from benchmarks.sample import Sample
-from mimicap.pipeline.core.devices import acquire_device
+from mimicap.pipeline.core.devices import acquire_device, tune_host
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.host import tune_host
 
 # Clips in the training sample, steps of the plain loops, and clips searched. A card needs more to be timed well.
 SIZES = {"cpu": (48, 3, 10), "cuda": (400, 30, 20)}

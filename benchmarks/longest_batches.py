@@ -10,7 +10,7 @@ import torch
 
 from benchmarks.sample import CONFIG
 from mimicap.model.captioner import Captioner
-from mimicap.pipeline.core.host import tune_host
+from mimicap.pipeline.core.devices import tune_host
 from mimicap.pipeline.features.packs import open_packs, usable_clips
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.examples import Examples, read_captions

@@ -12,18 +12,12 @@ def parse(
     parser: Annotated[Path | None, typer.Option(help="A folder of stanza models, not the bundled one.")] = None,
 ) -> None:
     """Print a bracketed tree for each line. A line that has none gives an empty line and exit status 1."""
-    import tempfile
 
     from mimicap.pipeline.core.readers.text import read_lines
     from mimicap.pipeline.text.normalise import normalise
 
-    with tempfile.TemporaryDirectory() as scratch:
-        if file is None or str(file) == "-":
-            file = Path(scratch, "stdin")
-            file.write_bytes(sys.stdin.buffer.read())
-            if not file.stat().st_size:
-                return
-        lines = list(read_lines(file))
+    source = Path("/dev/stdin") if file is None or str(file) == "-" else file
+    lines = list(read_lines(source, may_be_empty=source != file))
 
     from mimicap.pipeline.text.parser.stanza_parser import Parser
 

@@ -1,7 +1,9 @@
-"""Choose a device, and keep two jobs off one card."""
+"""Choose a device and set it up, and keep two jobs off one card."""
 
+import ctypes
 import logging
 import os
+import platform
 import re
 import tempfile
 import time
@@ -15,6 +17,7 @@ from filelock import FileLock, Timeout
 from mimicap.pipeline.core.errors import MimicapError
 
 log = logging.getLogger(__name__)
+M_TRIM_THRESHOLD, M_MMAP_THRESHOLD = -1, -3
 
 
 @contextmanager
@@ -53,6 +56,17 @@ def autocast(device: torch.device, wanted: bool) -> torch.autocast:
     """bfloat16 if it is wanted and the device has it, and else full precision."""
     enabled = wanted and has_bfloat16(device)
     return torch.autocast(device.type if enabled else "cpu", torch.bfloat16, enabled=enabled)
+
+
+def tune_host() -> None:
+    # As a model converges, gradients too small for a normal float slow a CPU several times over.
+    torch.set_flush_denormal(True)
+    # glibc hands each large tensor back to the kernel, which must then zero its pages again at the next step.
+    # Those over 32 MB still go back: kept too, they leave holes, and the heap of a long training never stops growing.
+    if platform.libc_ver()[0] == "glibc":
+        libc = ctypes.CDLL(None)
+        libc.mallopt(M_MMAP_THRESHOLD, 32 << 20)
+        libc.mallopt(M_TRIM_THRESHOLD, 1 << 30)
 
 
 def _free_card() -> tuple[int, FileLock]:

@@ -9,8 +9,7 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.evaluation.estimates import Runs, flatten
 from mimicap.pipeline.evaluation.ids import Matched, match
 from mimicap.pipeline.evaluation.inputs import File, Predictions, References, load_predictions, load_references
-from mimicap.pipeline.evaluation.schema import SCORES
-from mimicap.pipeline.evaluation.scoring import score_items
+from mimicap.pipeline.evaluation.scoring import SCORES, score_items
 from mimicap.pipeline.evaluation.vectors import read_vectors
 from mimicap.pipeline.metrics.catalogue import METRICS
 from mimicap.pipeline.metrics.metric import Item, Lookup

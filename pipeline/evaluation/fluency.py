@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 import torch
+import transformers
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.devices import acquire_device
@@ -43,10 +44,6 @@ def as_sentence(caption: str) -> str:
 @torch.inference_mode()
 def surprisals(sentences: Sequence[str], folder: Path, device: torch.device) -> list[tuple[float, int]]:
     """Each sentence's negative log-likelihood in nats, from the start of a text, and its number of tokens."""
-    try:
-        import transformers
-    except ImportError:
-        raise MimicapError("`fluency` needs transformers. Run `pip install transformers`, or unset it.") from None
     transformers.logging.disable_progress_bar()
     try:
         tokeniser = transformers.AutoTokenizer.from_pretrained(folder, local_files_only=True)

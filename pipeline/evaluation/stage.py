@@ -1,17 +1,15 @@
 """The workflow's scoring stage: one run's predictions in, its per-item scores out."""
 
 import logging
-from collections import defaultdict
 from pathlib import Path
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.evaluation.schema import SCORES
-from mimicap.pipeline.evaluation.scoring import score_items
+from mimicap.pipeline.evaluation.scoring import SCORES, score_items
 from mimicap.pipeline.evaluation.vectors import read_selected, read_vectors
 from mimicap.pipeline.metrics.metric import Item, Lookup
 from mimicap.pipeline.text.normalise import words
-from mimicap.pipeline.text.tagset import coarse_tag
+from mimicap.pipeline.text.tagging import read_tags
 
 log = logging.getLogger(__name__)
 
@@ -83,10 +81,7 @@ def _trees(*parses: Path) -> Lookup:
 
 
 def _tags(tokens: Path) -> Lookup:
-    tags = defaultdict(list)
-    for row in tables.TOKENS.read(tokens).sort_by("position").to_pylist():
-        tags[row["text"]].append(coarse_tag(row["word"], row["tag"]))
-    return Lookup(tables.TOKENS.about(tokens)["tagger"], tags)
+    return Lookup(tables.TOKENS.about(tokens)["tagger"], read_tags(tokens))
 
 
 def _surprisals(fluency: Path) -> Lookup:

@@ -13,8 +13,8 @@ import torch
 from torch import Tensor
 
 from mimicap.pipeline.core import devices
+from mimicap.pipeline.core.devices import tune_host
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.host import tune_host
 from mimicap.pipeline.features.backbones import VideoBackbone
 from mimicap.pipeline.features.store import Extracted
 from mimicap.pipeline.video.decoders import Decoded, Decoders

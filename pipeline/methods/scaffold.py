@@ -2,12 +2,7 @@
 
 from mimicap.model.options import ScaffoldOptions
 from mimicap.pipeline.methods.trained import TrainedFamily
-from mimicap.pipeline.training.networks import ScaffoldNetwork
 
 
 class Method(TrainedFamily):
     model: ScaffoldOptions = ScaffoldOptions()
-
-    @property
-    def network(self) -> ScaffoldNetwork:
-        return ScaffoldNetwork(family="scaffold", model=self.model)

@@ -2,12 +2,7 @@
 
 from mimicap.model.options import SmcgOptions
 from mimicap.pipeline.methods.trained import TrainedFamily
-from mimicap.pipeline.training.networks import SmcgNetwork
 
 
 class Method(TrainedFamily):
     model: SmcgOptions = SmcgOptions()
-
-    @property
-    def network(self) -> SmcgNetwork:
-        return SmcgNetwork(family="smcg", model=self.model)

@@ -1,10 +1,8 @@
 """What the families that are trained on packs share."""
 
-from abc import abstractmethod
+from pydantic import PositiveInt, TypeAdapter
 
-from pydantic import PositiveInt
-
-from mimicap.model.options import Steering
+from mimicap.model.options import Options, Steering
 from mimicap.pipeline.core.settings import Name
 from mimicap.pipeline.methods.family import Family, Needs, Row, Run
 from mimicap.pipeline.training.networks import Network
@@ -15,20 +13,20 @@ class TrainedFamily(Family):
     trains = True
 
     features: Name
+    model: Options
     training: Training = Training()
     beam: PositiveInt
     steering: Steering = Steering()  # only a network that steers its search reads it
 
     @property
-    @abstractmethod
-    def network(self) -> Network: ...
+    def network(self) -> Network:
+        return TypeAdapter(Network).validate_python({"family": self.family, "model": self.model})
 
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(packs=self.network.packs(features) if features else {})
 
     def predict(self, run: Run) -> list[Row]:
-        from mimicap.pipeline.core.devices import acquire_device
-        from mimicap.pipeline.core.host import tune_host
+        from mimicap.pipeline.core.devices import acquire_device, tune_host
         from mimicap.pipeline.training.checkpoint import load_checkpoint
         from mimicap.pipeline.training.prompts import Prompts, describe
 

@@ -2,14 +2,9 @@
 
 from mimicap.model.options import VctOptions
 from mimicap.pipeline.methods.trained import TrainedFamily
-from mimicap.pipeline.training.networks import VctNetwork
 
 
 class Method(TrainedFamily):
     has_exemplars = False
 
     model: VctOptions = VctOptions()
-
-    @property
-    def network(self) -> VctNetwork:
-        return VctNetwork(family="vct", model=self.model)

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.metrics.meteor import meteor_problem
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.report.terminal import render

@@ -55,9 +55,6 @@ class RunPlan:
     def learns_tags(self, wildcards: Wildcards) -> bool:
         return self._trained(wildcards).network.learns_tags
 
-    def measures_fluency(self, wildcards: Wildcards) -> bool:
-        return bool(self.project.config.fluency)
-
     def pack(self, kind: str) -> Callable[[Wildcards], Input]:
         def path(wildcards: Wildcards) -> Input:
             pack = self.needs(wildcards).packs.get(kind)
@@ -110,7 +107,7 @@ class RunPlan:
         }
 
     def predict_fingerprint(self, wildcards: Wildcards) -> list[str]:
-        return self.video.video_fingerprints(wildcards) if self.needs(wildcards).videos else []
+        return self.video.fingerprints(wildcards) if self.needs(wildcards).videos else []
 
     def selected_vectors(self, wildcards: Wildcards) -> Input:
         return self.text.path(paths.VECTORS, wildcards)
@@ -121,7 +118,9 @@ class RunPlan:
         return list(scores)
 
     def table_checks(self, wildcards: Wildcards) -> list[str]:
-        return self._coverage(self.of_dataset(wildcards.dataset, "test"))
+        """The coverage of each source of a dataset's table, or of a paper's."""
+        runs = self._of_paper(wildcards.name) if wildcards.get("name") else self.of_dataset(wildcards.dataset, "test")
+        return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
     def table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {
@@ -132,9 +131,6 @@ class RunPlan:
     def paper_table_scores(self, wildcards: Wildcards) -> Input:
         self.tables[wildcards.name] = scores = [paths.SCORES.format(**run) for run in self._of_paper(wildcards.name)]
         return list(scores)
-
-    def paper_table_checks(self, wildcards: Wildcards) -> list[str]:
-        return self._coverage(self._of_paper(wildcards.name))
 
     def paper_table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"name": wildcards.name, "datasets": [run["dataset"] for run in self._of_paper(wildcards.name)]}
@@ -171,9 +167,6 @@ class RunPlan:
         return [
             run for row in PAPER_TABLES[name] for run in self.of_method(row.dataset, row.method, row.features, "test")
         ]
-
-    def _coverage(self, runs: list[Run]) -> list[str]:
-        return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
     def _trained(self, wildcards: Wildcards) -> TrainedFamily:
         if not isinstance(method := self.method(wildcards), TrainedFamily):

@@ -28,14 +28,13 @@ class VideoPlan:
     _segments: dict[str, Ranges] = field(default_factory=dict)
 
     def backbone(self, wildcards: Wildcards) -> Backbone:
-        name = (wildcards.get("store") or wildcards.backbone).partition(".")[0]
+        name = wildcards.store.partition(".")[0]
         check_name("backbone", name, self.project.config.backbones)
         return self.project.config.backbones[name]
 
     def imported(self, wildcards: Wildcards) -> Imported | None:
-        if wildcards.get("backbone") == paths.NO_FEATURES:  # the coverage of a method that reads the videos itself
-            return None
-        backbone = self.backbone(wildcards)
+        """None too for a job that reads the videos with no backbone."""
+        backbone = self.project.config.backbones.get(wildcards.get("store") or wildcards.get("backbone"))
         return backbone if isinstance(backbone, Imported) else None
 
     def source(self, wildcards: Wildcards) -> Path:
@@ -57,9 +56,6 @@ class VideoPlan:
     def place_of_videos(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"folder": self.folder(wildcards.dataset)}
 
-    def video_fingerprints(self, wildcards: Wildcards) -> list[str]:
-        return self.fingerprints_of(wildcards.dataset, self.folder(wildcards.dataset))
-
     def weights(self, wildcards: Wildcards) -> Input:
         backbone = self.backbone(wildcards)
         if isinstance(backbone, Imported) or not (file := backbone.weights_file()):
@@ -80,7 +76,7 @@ class VideoPlan:
         return {**settings, "segments": own, "seed": 0}
 
     def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
-        return {"folder": self.source(wildcards), **self.project.device}
+        return self.place_of_videos(wildcards) | self.project.device
 
     def place_of_source(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"source": self.source(wildcards)}
@@ -89,14 +85,13 @@ class VideoPlan:
         return self.fingerprints(wildcards)[int(wildcards.shard)]
 
     def fingerprints(self, wildcards: Wildcards) -> list[str]:
-        return self.fingerprints_of(wildcards.dataset, self.source(wildcards), bool(self.imported(wildcards)))
-
-    def fingerprints_of(self, dataset: str, source: Path, imported: bool = False) -> list[str]:
-        shards = self.project.dataset(dataset).shards
+        shards, source = self.project.dataset(wildcards.dataset).shards, self.source(wildcards)
         if source == Path(paths.DEMO_VIDEOS):  # they may not exist yet, and are an input in any case
             return [""] * shards
-        if (key := (dataset, source)) not in self._fingerprints:
-            self._fingerprints[key] = (imported_fingerprints if imported else fingerprints)(source, shards)
+        if (key := (wildcards.dataset, source)) not in self._fingerprints:
+            self._fingerprints[key] = (imported_fingerprints if self.imported(wildcards) else fingerprints)(
+                source, shards
+            )
         return self._fingerprints[key]
 
     def names(self, imported: bool) -> str:

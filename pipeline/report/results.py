@@ -6,7 +6,7 @@ from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.evaluation.estimates import Runs, flatten
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.metrics.catalogue import METRICS
 
 

@@ -13,7 +13,7 @@ import pyarrow as pa
 from mimicap.pipeline.core import paths, tables
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 
 CATALOGUE_VERSION = 1
 _WILDCARD = re.compile(r"\{(\w+)\}")

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.text import nltk_tagger
+from mimicap.pipeline.text.tagset import coarse_tag
 from mimicap.pipeline.text.trees import tags_of
 
 
@@ -23,3 +24,13 @@ def tag(parses: Path, tokens: Path, tagger: Path | None = None) -> None:
                         for at, (word, tag) in enumerate(tagged)
                     ]
             append(rows)
+
+
+def read_tags(tokens: Path) -> dict[str, list[str]]:
+    """Each sentence's tags, as VCT names them."""
+    tags: dict[str, list[str]] = {}
+    with tables.TOKENS.open(tokens) as file:
+        for batch in file.iter_batches(columns=["text", "word", "tag"]):
+            for text, word, tag in zip(*batch.to_pydict().values(), strict=True):
+                tags.setdefault(text, []).append(coarse_tag(word, tag))
+    return tags

@@ -11,6 +11,7 @@ from torch.utils.data import DataLoader
 from mimicap.model.batch import END, Batch, Tokens
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.text import tagset
+from mimicap.pipeline.text.tagging import read_tags
 from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.prompts import Clips, Prompts, to_device
 from mimicap.pipeline.training.settings import Training
@@ -29,7 +30,7 @@ class Caption(NamedTuple):
 def read_captions(captions: Path, clip_ids: Sequence[str], parses: Path | None, tokens: Path | None) -> list[Caption]:
     """Those clips' captions, less any that has no words, or lacks a tree or tags that were asked for."""
     trees = tables.read_trees(parses) if parses else {}
-    tags = _read_tags(tokens) if tokens else {}
+    tags = read_tags(tokens) if tokens else {}
     wanted = set(clip_ids)
     columns = tables.CAPTIONS.read(captions, ["clip_id", "text"]).to_pydict()
     return [
@@ -37,15 +38,6 @@ def read_captions(captions: Path, clip_ids: Sequence[str], parses: Path | None, 
         for clip, text in zip(columns["clip_id"], columns["text"], strict=True)
         if clip in wanted and text and (not parses or text in trees) and (not tokens or text in tags)
     ]
-
-
-def _read_tags(tokens: Path) -> dict[str, list[str]]:
-    tags: dict[str, list[str]] = {}
-    with tables.TOKENS.open(tokens) as file:
-        for batch in file.iter_batches(columns=["text", "word", "tag"]):
-            for text, word, tag in zip(*batch.to_pydict().values(), strict=True):
-                tags.setdefault(text, []).append(tagset.coarse_tag(word, tag))
-    return tags
 
 
 class Examples:

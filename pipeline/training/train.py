@@ -8,10 +8,9 @@ import numpy as np
 import torch
 
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.core.devices import acquire_device
+from mimicap.pipeline.core.devices import acquire_device, tune_host
 from mimicap.pipeline.core.downloads import sha256_of
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.host import tune_host
 from mimicap.pipeline.features.packs import INDEX, open_packs, usable_clips
 from mimicap.pipeline.training.checkpoint import ModelConfig, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions

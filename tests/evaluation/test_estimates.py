@@ -5,7 +5,7 @@ import pyarrow as pa
 import pytest
 
 from mimicap.pipeline.evaluation.estimates import Runs
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 
 CLIPS, ITEMS, TRIALS = 200, 5, 400
 

@@ -13,7 +13,7 @@ from pycocoevalcap.tokenizer.ptbtokenizer import PTBTokenizer
 
 import mimicap
 from mimicap import MimicapError
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 
 REFERENCES = {
     "video1": ["A dog runs in the park.", "The dog is running"],

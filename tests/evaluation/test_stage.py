@@ -4,7 +4,7 @@ import mimicap
 from mimicap import MimicapError
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.evaluation.estimates import Runs
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.evaluation.stage import score_run
 from mimicap.pipeline.text.normalise import normalise
 
@@ -39,7 +39,7 @@ def run(tmp_path, monkeypatch):
         for text, tags in TAGS.items()
         for at, tag in enumerate(tags)
     ]
-    tables.TOKENS.write(tokens, words[::-1], {"tagger": "t"})
+    tables.TOKENS.write(tokens, words, {"tagger": "t"})
 
     def run(*rows):
         keys = ("number", "clip_id", "exemplar", "caption", "tags")

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 
 
 @pytest.fixture

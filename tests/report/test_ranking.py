@@ -1,6 +1,6 @@
 import csv
 
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.report.ranking import ranking_csv
 from mimicap.pipeline.report.results import gather
 

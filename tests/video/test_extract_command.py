@@ -71,7 +71,7 @@ def test_earlier_features_are_replaced_only_on_request(run, line, message, after
         ("videos/empty.mp4", "none of the files gave any features"),
         ("videos --fps 0", "--fps: Input should be greater than 0"),
         ("videos --precision half", "--precision: Input should be 'auto' or 'float32'"),
-        ("videos --weights gone.pth", "gone.pth: there is no such file"),
+        ("videos --weights gone.pth", "gone.pth: the backbone's weights are not there"),
         ("videos --out videos/a.mp4", "a.mp4: cannot write there"),
     ],
 )

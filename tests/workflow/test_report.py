@@ -3,7 +3,7 @@
 import pytest
 
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 
 pytestmark = pytest.mark.xdist_group("toy")
 RUNS = "results/toy/cpu/tiny"

@@ -17,7 +17,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.report.table import write_paper_table
 
 pytestmark = pytest.mark.xdist_group("toy")

@@ -17,7 +17,7 @@ rule previews:
             "report.previews.write_previews",
             version=1,
             unwatched=video.place_of_videos,
-            fingerprint=video.video_fingerprints,
+            fingerprint=video.fingerprints,
         ),
     shell:
         CALL

@@ -77,7 +77,7 @@ rule score:
         exemplar_parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
         vectors=runs.selected_vectors,
         vector_source=text.vector_source,
-        fluency=runs.when(runs.measures_fluency, paths.FLUENCY),
+        fluency=paths.FLUENCY if project.config.fluency else [],
         predictions=paths.PREDICTIONS,
         prediction_parses=paths.PREDICTION_PARSES,
         prediction_tokens=paths.PREDICTION_TOKENS,
@@ -123,7 +123,7 @@ rule table:
 
 rule paper_table:
     input:
-        after=runs.paper_table_checks,
+        after=runs.table_checks,
         scores=runs.paper_table_scores,
     output:
         csv=report("results/tables/{name}.csv", category="papers", labels={"item": "{name}"}),

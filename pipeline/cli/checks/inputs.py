@@ -1,6 +1,5 @@
 """Checks of a dataset's inputs. They ask the workflow's own planners, so they look where a run would."""
 
-import importlib.util
 import tempfile
 from collections.abc import Iterator
 from functools import partial
@@ -56,7 +55,9 @@ class Inputs:
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
         yield attempt("word vectors", self._vectors)
         if self.config.fluency:
-            yield attempt("fluency", self._language_model)
+            yield attempt(
+                "fluency", lambda: _file("fluency", text.language_model(asked), f"{HUB}/{self.config.fluency}")
+            )
 
     def _dataset(self) -> Iterator[Finding]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -109,11 +110,6 @@ class Inputs:
     def _vectors(self) -> Finding:
         source = self.text.vector_source(self.wildcards)
         return _file("word vectors", source, f"{HUB}/{GLOVE['name'] if source == paths.GLOVE else WORD_TABLE}")
-
-    def _language_model(self) -> Finding:
-        if not importlib.util.find_spec("transformers"):
-            return Finding("missing", "fluency", "it needs transformers. Run `pip install transformers`.")
-        return _file("fluency", self.text.language_model(self.wildcards), f"{HUB}/{self.config.fluency}")
 
 
 def _file(subject: str, path: Input, source: str, without: str = "") -> Finding:

@@ -32,9 +32,9 @@ def read_text(path: Path) -> str:
     return "".join(_lines(path, MAX_FILE_BYTES))
 
 
-def read_lines(path: Path) -> Iterator[str]:
+def read_lines(path: Path, may_be_empty: bool = False) -> Iterator[str]:
     """Stream the lines, blank ones included, without their endings."""
-    return (line.removesuffix("\n") for line in _lines(path, max_bytes=None))
+    return (line.removesuffix("\n") for line in _lines(path, None, may_be_empty))
 
 
 def whole_characters(text: str) -> str:
@@ -61,7 +61,7 @@ def open_bytes(path: Path, max_bytes: int | None) -> Iterator[io.BufferedReader]
         raise MimicapError(f"{path}: it cannot be read ({error.strerror}). Check the path.") from error
 
 
-def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
+def _lines(path: Path, max_bytes: int | None, may_be_empty: bool = False) -> Iterator[str]:
     limit = max_bytes or MAX_LINE_CHARACTERS
     empty, warned = True, False
     with open_bytes(path, max_bytes) as raw:
@@ -86,5 +86,5 @@ def _lines(path: Path, max_bytes: int | None) -> Iterator[str]:
             line = line.lstrip("\ufeff").rstrip("\x1a")  # a byte-order mark, and DOS's end-of-file mark
             empty = empty and not line.strip()
             yield line
-    if empty:
+    if empty and not may_be_empty:
         raise MimicapError(f"{path}: it is empty. Check the path, or fetch the file again.")

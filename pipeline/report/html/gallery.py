@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow.compute as pc
 
 from mimicap.pipeline.core import tables
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.report.html.render import data_url
 from mimicap.pipeline.report.previews import shown_clips
 from mimicap.pipeline.text.normalise import normalise

@@ -7,7 +7,7 @@ from typing import Any
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.splits import SPLITS
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.features.packs import INDEX
 from mimicap.pipeline.report.html import charts
 from mimicap.pipeline.report.html.gallery import EXEMPLARS_A_CLIP, RunFiles, gallery
