@@ -196,7 +196,7 @@ def main() -> None:
         )
         cues = {"motion": "motion", "local": "local"}
         run_method("vct", steps, clips, cues | {"tokens": "tokens"}, cues)
-        outputs = {"csv": "t.csv", "markdown": "t.md", "latex": "t.tex", "comparisons": "c.csv"}
+        outputs = {"csv": "t.csv", "markdown": "t.md", "latex": "t.tex", "comparisons": "c.csv", "ranking": "r.csv"}
         scores = ["smcg-all-rec scores", "vct scores"]
         job(
             "Write the table",

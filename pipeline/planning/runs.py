@@ -109,9 +109,6 @@ class RunPlan:
     def predict_fingerprint(self, wildcards: Wildcards) -> list[str]:
         return self.video.fingerprints(wildcards) if self.needs(wildcards).videos else []
 
-    def selected_vectors(self, wildcards: Wildcards) -> Input:
-        return self.text.path(paths.VECTORS, wildcards)
-
     def table_scores(self, wildcards: Wildcards) -> Input:
         runs = self.of_dataset(wildcards.dataset, "val" if wildcards.suffix else "test")
         self.tables[wildcards.dataset + wildcards.suffix] = scores = [paths.SCORES.format(**run) for run in runs]

@@ -56,6 +56,9 @@ class VideoPlan:
     def place_of_videos(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"folder": self.folder(wildcards.dataset)}
 
+    def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
+        return self.place_of_videos(wildcards) | self.project.device
+
     def weights(self, wildcards: Wildcards) -> Input:
         backbone = self.backbone(wildcards)
         if isinstance(backbone, Imported) or not (file := backbone.weights_file()):
@@ -74,9 +77,6 @@ class VideoPlan:
         ranges = self._ranges(wildcards).items()
         own = {video: times for video, times in ranges if shard_of(video, settings["shards"]) == settings["shard"]}
         return {**settings, "segments": own, "seed": 0}
-
-    def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
-        return self.place_of_videos(wildcards) | self.project.device
 
     def place_of_source(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"source": self.source(wildcards)}

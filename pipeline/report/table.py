@@ -24,13 +24,12 @@ def write_tables(
     markdown: Path,
     latex: Path,
     comparisons: Path,
-    ranking: Path | None = None,
+    ranking: Path,
 ) -> None:
     """A row for each method and feature set. `label` is what to call the data, such as `MSR-VTT`."""
     results = gather(scores, [dataset] * len(scores))
     write_text(comparisons, _comparisons(results))
-    if ranking:
-        write_text(ranking, ranking_csv(results))
+    write_text(ranking, ranking_csv(results))
     _write([ours.columns() for ours in results], dataset_sheet(label, results), csv, markdown, latex)
 
 

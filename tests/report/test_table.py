@@ -31,7 +31,7 @@ def shown(markdown):
 @pytest.fixture
 def write(outputs, tmp_path):
     return lambda scores, dataset="msrvtt", label="MSR-VTT stills": write_tables(
-        scores, dataset, label, **outputs, comparisons=tmp_path / "tests.csv"
+        scores, dataset, label, **outputs, comparisons=tmp_path / "tests.csv", ranking=tmp_path / "ranking.csv"
     )
 
 

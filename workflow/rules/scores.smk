@@ -75,7 +75,7 @@ rule fluency:
 rule score:
     input:
         exemplar_parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
-        vectors=runs.selected_vectors,
+        vectors=partial(text.path, paths.VECTORS),
         vector_source=text.vector_source,
         fluency=paths.FLUENCY if project.config.fluency else [],
         predictions=paths.PREDICTIONS,

@@ -55,9 +55,8 @@ class Inputs:
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
         yield attempt("word vectors", self._vectors)
         if self.config.fluency:
-            yield attempt(
-                "fluency", lambda: _file("fluency", text.language_model(asked), f"{HUB}/{self.config.fluency}")
-            )
+            origin = f"{HUB}/{self.config.fluency}"
+            yield attempt("fluency", lambda: _file("fluency", text.language_model(asked), origin))
 
     def _dataset(self) -> Iterator[Finding]:
         with tempfile.TemporaryDirectory() as scratch:
