@@ -14,7 +14,11 @@ __version__ = "0.1.0"
 __all__ = ["MimicapError", "__version__", "caption", "recast", "score"]
 
 # Where each heavy name lives. It is imported on first use, since every job and command imports this package.
-_LAZY = {"recast": "mimicap.pipeline.recasting.api", "caption": "mimicap.pipeline.cli.captioning.api", "score": "mimicap.pipeline.evaluation.api"}
+_LAZY = {
+    "recast": "mimicap.pipeline.recasting.api",
+    "caption": "mimicap.pipeline.cli.captioning.api",
+    "score": "mimicap.pipeline.evaluation.api",
+}
 
 
 def __getattr__(name: str) -> Any:

@@ -131,7 +131,9 @@ class Config(Settings):
 
     def first_trained_alike(self, name: str) -> str:
         """Methods that differ only in how they search share the model of the first of them."""
-        alike = (other for other, method in self._methods.items() if method.training_key == self.method(name).training_key)
+        alike = (
+            other for other, method in self._methods.items() if method.training_key == self.method(name).training_key
+        )
         return next(alike)
 
     def features_of(self, dataset: str, method: str) -> list[str]:

@@ -1,17 +1,16 @@
 """`mimicap caption`."""
 
 import json
-import shutil
 import sys
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.cli.captioning.results import Captioned
-from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT
 from mimicap.pipeline.cli.captioning.api import BEAM, FORMS, caption_each
+from mimicap.pipeline.cli.captioning.results import Captioned
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT
 
 
 def caption(
@@ -27,7 +26,9 @@ def caption(
     endpoint: Annotated[
         str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server of --model. Frames are sent there.")
     ] = None,
-    never: Annotated[list[str] | None, typer.Option(metavar="WORD", help="A word to keep out. May be repeated.")] = None,
+    never: Annotated[
+        list[str] | None, typer.Option(metavar="WORD", help="A word to keep out. May be repeated.")
+    ] = None,
     content_weight: Annotated[
         float, typer.Option(min=0, help="Lower follows the form further, and higher keeps more of the draft.")
     ] = CONTENT_WEIGHT,

@@ -1,6 +1,5 @@
 """What the workflow asks of a family. It imports no torch, and neither may a family's module until it predicts."""
 
-from mimicap.pipeline.drafting.settings import DraftSettings
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple
 
 from mimicap.pipeline.core.settings import Name, Settings
+from mimicap.pipeline.drafting.settings import DraftSettings
 from mimicap.pipeline.training.settings import FeatureSet
 
 if TYPE_CHECKING:

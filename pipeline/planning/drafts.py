@@ -32,7 +32,7 @@ class DraftPlan:
 
     def fingerprint(self, wildcards: Wildcards) -> list[str]:
         """A sample is drawn from all the videos, so it depends on every shard's."""
-        every, shard = self.video.video_fingerprints(wildcards), int(wildcards.shard)
+        every, shard = self.video.fingerprints(wildcards), int(wildcards.shard)
         return every if self._drafting(wildcards).clips else every[shard : shard + 1]
 
     def gpus(self, wildcards: Wildcards) -> int:
@@ -40,6 +40,8 @@ class DraftPlan:
 
     def _drafting(self, wildcards: Wildcards) -> Drafting:
         config = self.project.config_for(wildcards)
-        if drafting := config.needs(wildcards.method, config.features_of(wildcards.dataset, wildcards.method)[0]).drafts:
+        if drafting := config.needs(
+            wildcards.method, config.features_of(wildcards.dataset, wildcards.method)[0]
+        ).drafts:
             return drafting
         raise MimicapError(f"the method `{wildcards.method}` asks no vision-language model for drafts.")

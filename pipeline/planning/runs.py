@@ -1,8 +1,8 @@
 """Inputs and settings of the rules that train, predict, score and tabulate."""
 
-from pathlib import Path
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core import paths
@@ -45,7 +45,9 @@ class RunPlan:
         return lambda wildcards: self.text.path(pattern, wildcards) if condition(wildcards) else []
 
     def model(self, wildcards: Wildcards) -> Input:
-        return paths.MODEL.format_map(self.trained_run(dict(wildcards.items()))) if self.method(wildcards).trains else []
+        return (
+            paths.MODEL.format_map(self.trained_run(dict(wildcards.items()))) if self.method(wildcards).trains else []
+        )
 
     def trained_run(self, run: Run) -> Run:
         """The run whose model this one uses. One that has its own, or has begun to train one, keeps to that."""
@@ -63,12 +65,6 @@ class RunPlan:
 
     def learns_tags(self, wildcards: Wildcards) -> bool:
         return self._trained(wildcards).network.learns_tags
-
-    def measures_fluency(self, wildcards: Wildcards) -> bool:
-        return bool(self.project.config.fluency)
-
-    def measures_similarity(self, wildcards: Wildcards) -> bool:
-        return bool(self.project.config.similarity)
 
     def judged(self, wildcards: Wildcards) -> Input:
         return self.text.judged(wildcards) if self.has_exemplars(wildcards) else []
@@ -130,10 +126,7 @@ class RunPlan:
         }
 
     def predict_fingerprint(self, wildcards: Wildcards) -> list[str]:
-        return self.video.video_fingerprints(wildcards) if self.needs(wildcards).videos else []
-
-    def selected_vectors(self, wildcards: Wildcards) -> Input:
-        return self.text.path(paths.VECTORS, wildcards)
+        return self.video.fingerprints(wildcards) if self.needs(wildcards).videos else []
 
     def table_scores(self, wildcards: Wildcards) -> Input:
         runs = self.of_dataset(wildcards.dataset, "val" if wildcards.suffix else "test")
@@ -141,7 +134,9 @@ class RunPlan:
         return list(scores)
 
     def table_checks(self, wildcards: Wildcards) -> list[str]:
-        return self._coverage(self.of_dataset(wildcards.dataset, "test"))
+        """The coverage of each source of a dataset's table, or of a paper's."""
+        runs = self._of_paper(wildcards.name) if wildcards.get("name") else self.of_dataset(wildcards.dataset, "test")
+        return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
     def table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {
@@ -152,9 +147,6 @@ class RunPlan:
     def paper_table_scores(self, wildcards: Wildcards) -> Input:
         self.tables[wildcards.name] = scores = [paths.SCORES.format(**run) for run in self._of_paper(wildcards.name)]
         return list(scores)
-
-    def paper_table_checks(self, wildcards: Wildcards) -> list[str]:
-        return self._coverage(self._of_paper(wildcards.name))
 
     def paper_table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"name": wildcards.name, "datasets": [run["dataset"] for run in self._of_paper(wildcards.name)]}
@@ -193,9 +185,6 @@ class RunPlan:
         return [
             run for row in PAPER_TABLES[name] for run in self.of_method(row.dataset, row.method, row.features, "test")
         ]
-
-    def _coverage(self, runs: list[Run]) -> list[str]:
-        return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
     def _trained(self, wildcards: Wildcards) -> TrainedFamily:
         if not isinstance(method := self.method(wildcards), TrainedFamily):

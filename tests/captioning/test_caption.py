@@ -1,10 +1,9 @@
 """`mimicap caption`, as a new user meets it. It downloads ResNet-18 and the draft model from the hub."""
 
+import json
 import os
 import subprocess
 import sys
-from mimicap.pipeline.drafting.settings import DraftSettings
-import json
 
 import pytest
 from typer.testing import CliRunner
@@ -14,6 +13,7 @@ from mimicap.pipeline.cli.captioning.forms import bundled_forms
 from mimicap.pipeline.cli.main import app
 from mimicap.pipeline.datasets import demo
 from mimicap.pipeline.datasets.settings import Demo
+from mimicap.pipeline.drafting.settings import DraftSettings
 
 pytestmark = pytest.mark.xdist_group("caption")
 LIKE = ["The old clock, it seems, doesn't tick!", "there is a heron in the river"]
@@ -92,11 +92,11 @@ def test_offline_it_warns_and_uses_the_small_model_unless_another_was_named(vide
 
 
 def test_by_default_it_recasts_a_true_draft(hub_model, real_data):
-    """An MSVD training clip of a woman who slices an onion."""
+    """An MSVD training clip of a boy who plays a guitar."""
     for name in DraftSettings().hub_models:
         hub_model(name)
     like = ["There is a heron standing in the river.", "The Fence Is Being Painted by a Volunteer"]
-    there, passive = mimicap.caption(real_data / "msvd/videos/CLIP.avi", like)
+    there, passive = mimicap.caption(real_data / "msvd/videos/N2Cm0SLr0ZE_18_29.avi", like)
     assert there["sentence"].startswith("There is a") and there["sentence"].endswith(".")
     assert " Is Being " in passive["sentence"] and passive["caption"] == passive["sentence"].lower()
-    assert all("NOUN" in row["caption"] for row in (there, passive))
+    assert all("guitar" in row["caption"] for row in (there, passive))

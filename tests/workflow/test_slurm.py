@@ -48,6 +48,7 @@ def test_the_profile_sizes_only_rules_that_exist_and_are_submitted_and_downloads
     source = "\n".join(file.read_text() for file in (ROOT / "workflow/rules").glob("*.smk"))
     rules = dict(re.findall(r"^(?:use rule \w+ as|rule) (\w+)(?: with)?:\n((?: .*\n)+)", source, re.M))
     local = {name for name, body in rules.items() if "localrule: True" in body}
+    local |= {name for parent, name in re.findall(r"^use rule (\w+) as (\w+)", source, re.M) if parent in local}
     sized = yaml.safe_load((PROFILE / "config.yaml").read_text())["set-resources"]
     assert sized.keys() <= rules.keys() - local
     assert local >= {"annotations", "table", *(name for name in rules if name.startswith("fetch_"))}

@@ -17,6 +17,12 @@ rule draft:
     resources:
         gpu=drafts.gpus,
     params:
-        **stage("drafting.shards.draft", version=1, settings=drafts.settings, unwatched=drafts.places, fingerprint=drafts.fingerprint),
+        **stage(
+            "drafting.shards.draft",
+            version=1,
+            settings=drafts.settings,
+            unwatched=drafts.places,
+            fingerprint=drafts.fingerprint,
+        ),
     shell:
         CALL

@@ -106,10 +106,10 @@ rule similarity:
 rule score:
     input:
         exemplar_parses=runs.when(runs.has_exemplars, paths.EXEMPLAR_PARSES),
-        vectors=runs.selected_vectors,
+        vectors=partial(text.path, paths.VECTORS),
         vector_source=text.vector_source,
-        fluency=runs.when(runs.measures_fluency, paths.FLUENCY),
-        similarity=runs.when(runs.measures_similarity, paths.SIMILARITY),
+        fluency=paths.FLUENCY if project.config.fluency else [],
+        similarity=paths.SIMILARITY if project.config.similarity else [],
         judged=runs.judged,
         predictions=paths.PREDICTIONS,
         prediction_parses=paths.PREDICTION_PARSES,
@@ -156,7 +156,7 @@ rule table:
 
 rule paper_table:
     input:
-        after=runs.paper_table_checks,
+        after=runs.table_checks,
         scores=runs.paper_table_scores,
     output:
         csv=report("results/tables/{name}.csv", category="papers", labels={"item": "{name}"}),

@@ -1,8 +1,7 @@
 """Choose exemplars for a video from the bundled ones, by how well its captions in their forms turn out."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import yaml
 

@@ -38,7 +38,9 @@ class TrainedCaptioner:
         self.exemplars, self.plain, self.trees = list(like), 0, [""]
         if not self.config.network.syntax:
             if like:
-                raise MimicapError(f"{self.folder}: this model reads no exemplar. Give it none, or choose another model.")
+                raise MimicapError(
+                    f"{self.folder}: this model reads no exemplar. Give it none, or choose another model."
+                )
             return
         if not like:
             plain, varied = bundled_forms()
@@ -47,7 +49,9 @@ class TrainedCaptioner:
         parses = self.parser.parse(list(map(normalise, self.exemplars)))
         for exemplar, parse in zip(self.exemplars, parses, strict=True):
             if not parse.tree:
-                raise MimicapError(f"the exemplar {exemplar[:80]!r} has no tree: {parse.reason}. Give an English sentence.")
+                raise MimicapError(
+                    f"the exemplar {exemplar[:80]!r} has no tree: {parse.reason}. Give an English sentence."
+                )
         self.trees = [str(parse.tree) for parse in parses]
 
     def caption(self, videos: Sequence[VideoFile], device: torch.device) -> Iterator[Captioned]:

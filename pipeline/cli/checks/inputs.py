@@ -60,7 +60,8 @@ class Inputs:
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
         yield attempt("word vectors", self._vectors)
         if self.config.fluency:
-            yield attempt("fluency", self._language_model)
+            origin = f"{HUB}/{self.config.fluency}"
+            yield attempt("fluency", lambda: _file("fluency", text.language_model(asked), origin))
 
     def _dataset(self) -> Iterator[Finding]:
         with tempfile.TemporaryDirectory() as scratch:
@@ -122,9 +123,6 @@ class Inputs:
     def _vectors(self) -> Finding:
         source = self.text.vector_source(self.wildcards)
         return _file("word vectors", source, f"{HUB}/{GLOVE['name'] if source == paths.GLOVE else WORD_TABLE}")
-
-    def _language_model(self) -> Finding:
-        return _file("fluency", self.text.language_model(self.wildcards), f"{HUB}/{self.config.fluency}")
 
 
 def _file(subject: str, path: Input, source: str, without: str = "") -> Finding:

@@ -7,7 +7,7 @@ from typing import Any
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.splits import SPLITS
-from mimicap.pipeline.evaluation.schema import SCORES
+from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.features.packs import INDEX
 from mimicap.pipeline.report.html import charts
 from mimicap.pipeline.report.html.gallery import EXEMPLARS_A_CLIP, RunFiles, gallery
@@ -43,7 +43,7 @@ def write_report(
     for files in zip(scores, predictions, parses, strict=True):
         about = SCORES.about(files[0])
         name = names[about["method"], about["features"]]
-        first_seeds.setdefault(name, RunFiles(name, *files))
+        first_seeds.setdefault(name, files)
         trained += [(name, history) for history in histories if history.parent in files[0].parents]
     write_page(
         "report.html",
@@ -54,7 +54,7 @@ def write_report(
         fates=FATES,
         packs=list(map(_coverage, packs)),
         exemplars_a_clip=EXEMPLARS_A_CLIP,
-        gallery=gallery(list(first_seeds.values()), clips, captions, exemplar_parses, previews),
+        gallery=gallery(first_seeds, clips, captions, exemplar_parses, previews),
     )
 
 
