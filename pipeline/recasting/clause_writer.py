@@ -1,0 +1,243 @@
+"""Joins the subject and its verbs: by "and", as participles, and in relative and subordinate clauses."""
+
+from collections.abc import Sequence
+
+from mimicap.pipeline.recasting import lexicon
+from mimicap.pipeline.recasting.casting import Part
+from mimicap.pipeline.recasting.choices import DeadEnd
+from mimicap.pipeline.recasting.chunks import VerbForm
+from mimicap.pipeline.recasting.facts import pronoun
+from mimicap.pipeline.recasting.noun_writer import COMMA, leaf, node, with_modifiers
+from mimicap.pipeline.recasting.scene import Action, Entity, Phrase
+from mimicap.pipeline.recasting.verb_writer import PARTICIPLE, VerbWriter, can_be_passive
+from mimicap.pipeline.text.trees import Tree
+
+_AND = leaf("CC", "and")
+
+
+class ClauseWriter(VerbWriter):
+    def predicate(self, parts: Sequence[Part], form: VerbForm, *, asks: bool = False) -> Tree:
+        """The first part as a verb phrase in `form`, with the others joined to it."""
+        first, rest = parts[0], parts[1:]
+        subject = first.subject or self.scene.subject
+        if first.subject and rest and not rest[0].subject:
+            raise DeadEnd
+        self.before_infinitive = bool(rest) and rest[0].slot.link == "to"
+        tree = self.verb_phrase(first.action, form, subject, asks=asks)
+        if not rest:
+            return tree
+        if _is_open_ended(first.action) and rest[0].slot.link not in ("clause", "subordinate"):
+            raise DeadEnd
+        if rest[0].slot.link != "and":
+            return _append(tree, self.adjunct(rest, first.action))
+        second = self.predicate(rest, form, asks=asks)
+        if len(tree.children) == len(second.children) == 2 and tree.children[0] == second.children[0]:
+            verbs = tree.children[1], second.children[1]
+            if verbs[0].label == verbs[1].label == "VP":
+                return node("VP", tree.children[0], node("VP", verbs[0], _AND, verbs[1]))
+        if asks or rest[1:] and rest[1].slot.link == "and":
+            raise DeadEnd
+        return node("VP", tree, _AND, second)
+
+    def adjunct(self, parts: Sequence[Part], after: Action | None) -> list[Tree]:
+        """The parts as an infinitive, a participle or a subordinate clause."""
+        slot, action, subject = parts[0]
+        if slot.link == "to":
+            if not after or after.drafted:
+                raise DeadEnd
+            seems = after.verb == "appear"
+            self.choices.awkwardness += seems
+            return [node("S", self.predicate(parts, VerbForm("to")))]
+        if slot.link == "relative":
+            raise DeadEnd
+        if slot.link == "participle":
+            # Without the comma, the participle would describe the noun before it.
+            pause = [COMMA] if after and (after.object or after.phrases) else []
+            self.choices.awkwardness += 0.5 * len(pause)
+            return [*pause, node("S", self.predicate(parts, slot.verb))]
+        word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
+        if subject or (after and slot.link != "while" and pronoun(self.scene.subject)):
+            return [node("SBAR", word, self.clause(parts))]
+        if action.verb in lexicon.STATIVE_VERBS:
+            raise DeadEnd
+        return [node("SBAR", leaf("IN", "while"), node("S", self.predicate(parts, PARTICIPLE)))]
+
+    def clause(self, parts: Sequence[Part]) -> Tree:
+        """A further clause, whose subject is its own or a pronoun."""
+        slot, _, subject = parts[0]
+        if subject:
+            noun = self.noun_phrase(subject, subject=True)
+        elif word := pronoun(self.scene.subject):
+            if (word == "they") != self.scene.subject.plural or self.gap:
+                raise DeadEnd
+            noun = node("NP", leaf("PRP", word))
+        else:
+            raise DeadEnd
+        progressive = slot.verb.progressive or not slot.verb.finite
+        return node("S", noun, self.predicate(parts, VerbForm(self.tense, progressive=progressive)))
+
+    @property
+    def tense(self) -> str:
+        """The tense of the sentence as a whole, which further clauses keep to."""
+        verbs = [self.form.lead_verb] if self.form.lead else [slot.verb for slot in self.form.slots if slot.verb.finite]
+        main = [slot.verb for slot in self.form.slots if slot.link == "main"]
+        return "past" if any(verb.tense == "past" for verb in (main or verbs)[:1]) else "present"
+
+    def modifier(self, parts: Sequence[Part]) -> Tree:
+        """The parts as a participle or a relative clause on the subject."""
+        slot, _, subject = parts[0]
+        who = leaf("WP", "who") if self.scene.subject.is_person and slot.word != "that" else leaf("WDT", "that")
+        if slot.link == "object relative" and subject:
+            clause = node("S", node("NP", leaf("PRP", subject.head)), self.predicate(parts, VerbForm(self.tense)))
+            return node("SBAR", node("WHNP", who), clause)
+        if subject:
+            raise DeadEnd
+        if slot.verb.finite:
+            if self.scene.subject.is_pronoun:
+                raise DeadEnd
+            return node("SBAR", node("WHNP", who), node("S", self.predicate(parts, slot.verb)))
+        if slot.verb.tense == "to" and self.form.clipped and not self.form.framed and not self.form.lead:
+            self.choices.awkwardness += 2
+            return node("S", self.predicate(parts, slot.verb))
+        return self.predicate(parts, slot.verb if slot.verb.tense == "none" else PARTICIPLE)
+
+    def subject_phrase(self, parts: Sequence[Part], *, indefinite: bool = False) -> Tree:
+        """The subject, with any place that is moved up to it, and the parts as its modifier."""
+        subject = self.scene.subject
+        if subject.is_pronoun and parts:
+            raise DeadEnd
+        tree = self.topic(subject, indefinite=indefinite)
+        places = [phrase for phrase in self.movable(("place",)) if not phrase.required]
+        more: list[Tree] = []
+        if places and not subject.is_pronoun and self.choices.whether("place after subject"):
+            self.choices.awkwardness += 0.3
+            more += self.phrase(places[-1])
+        if parts:
+            more.append(self.modifier(parts))
+        return extend(tree, more)
+
+    def described(self, parts: Sequence[Part], *, indefinite: bool = False) -> Tree:
+        """The whole scene as one noun phrase."""
+        if not parts:
+            return self._verbless(indefinite)
+        slot, action, _ = parts[0]
+        turned = action is self.scene.main and (slot.verb.passive or slot.link == "object relative")
+        if turned and action.object and can_be_passive(action) and self.choices.whether("object first", usually=True):
+            target = self.topic(action.object, indefinite=indefinite)
+            self.gap = action.object
+            if slot.link == "object relative":
+                return extend(target, [self._object_relative(parts, action.object.is_person)])
+            passive = self.passive(parts)
+            if slot.verb.finite:
+                passive = node("SBAR", node("WHNP", leaf("WDT", "that")), node("S", passive))
+            return extend(target, [passive])
+        if turned and slot.link == "object relative" and (stranded := self.stranded(action)):
+            assert stranded.entity
+            self.said.add(stranded)
+            target = self.topic(stranded.entity, indefinite=indefinite)
+            return extend(target, [self._object_relative(parts, stranded.entity.is_person, stranded)])
+        return self.subject_phrase(parts, indefinite=indefinite)
+
+    def passive(self, parts: Sequence[Part]) -> Tree:
+        """The main action in the passive. What else the subject does is told of it as the agent."""
+        first, rest = parts[0], parts[1:]
+        own = [] if rest and rest[0].subject else rest
+        if own and own[0].slot.link not in ("participle", "relative"):
+            raise DeadEnd
+        agent = self.noun_phrase(self.scene.subject)
+        agent = extend(agent, [self.modifier(own)] if own else [])
+        form = first.slot.verb if first.slot.verb.tense != "to" else VerbForm("none", passive=True)
+        tree = self.passive_verb_phrase(first.action, form, agent, ())
+        return _append(tree, self.adjunct(rest, first.action)) if rest and not own else tree
+
+    def stranded(self, action: Action) -> Phrase | None:
+        """The phrase whose noun can stand first where there is no object: "the sofa that she sits on"."""
+        first = action.phrases[0] if action.phrases and not action.object and not action.negated else None
+        if not first or not first.entity or first.entity.refers_back or first.entity.determiner is None:
+            return None
+        usable = first.drafted and first.preposition in lexicon.PREPOSITIONS - {"of", "during", "without"}
+        return first if usable and all(later.role == "place" for later in action.phrases[1:]) else None
+
+    def movable(self, roles: Sequence[str]) -> list[Phrase]:
+        """The main action's phrases of these roles, if nothing after them leans on them."""
+        phrases = self.scene.main.phrases
+        return [
+            phrase
+            for at, phrase in enumerate(phrases)
+            if phrase.role in roles
+            and phrase not in self.said
+            and all(later.role in ("place", "tool") for later in phrases[at + 1 :])
+            and not self.scene.main.negated
+        ]
+
+    def with_gap(self, parts: Sequence[Part], stranded: Phrase | None, *, asks: bool = False) -> Tree:
+        """The main action without the noun that stands first. A stranded preposition stays behind."""
+        if len(parts) > 1:
+            raise DeadEnd
+        slot, action, _ = parts[0]
+        if stranded:
+            words = [leaf("IN", word) for word in stranded.preposition.split()]
+            left = Phrase("fixed", trees=(node("PP", *words),), required=True)
+            action = Action(action.verb, action.particle, None, [left], passive=action.passive, ongoing=action.ongoing)
+        form = slot.verb._replace(passive=False) if slot.verb.tense in ("past", "will") or asks else slot.verb
+        if form.tense not in ("past", "present", "will"):
+            form = VerbForm(progressive=True)
+        return self.verb_phrase(action, form._replace(passive=False), self.scene.subject, asks=asks)
+
+    def _object_relative(self, parts: Sequence[Part], person: bool, stranded: Phrase | None = None) -> Tree:
+        agent = self.topic(self.scene.subject)
+        word = leaf("WP", "who") if person else leaf("WDT", "that")
+        if stranded and stranded.role == "place" and stranded.preposition == "in" and parts[0].action.verb != "be":
+            return node("SBAR", node("WHADVP", leaf("WRB", "where")), node("S", agent, self.with_gap(parts, None)))
+        return node("SBAR", node("WHNP", word), node("S", agent, self.with_gap(parts, stranded)))
+
+    def _verbless(self, indefinite: bool) -> Tree:
+        """The subject with what it has and where it is: "a man with a guitar on a stage"."""
+        main, subject = self.scene.main, self.scene.subject
+        if main.negated or subject.is_pronoun:
+            raise DeadEnd
+        tree = self.topic(subject, indefinite=indefinite)
+        phrases: list[Tree] = []
+        if main.object and (preposition := _object_preposition(main, subject)):
+            phrases.append(node("PP", leaf("IN", preposition), self.noun_phrase(main.object)))
+        for phrase in main.phrases:
+            if phrase.role == "place" and not (phrase.required and main.object):
+                phrases += self.phrases([phrase])
+        if not phrases and tree.children[-1].label != "PP" and main.verb != "show":
+            raise DeadEnd
+        return extend(tree, phrases)
+
+
+def extend(noun: Tree, modifiers: Sequence[Tree]) -> Tree:
+    """`noun` with more after it."""
+    if modifiers and noun.children[0].label == "NP" and noun.children[-1].label == "PP":
+        return node("NP", *noun.children, *modifiers)
+    return with_modifiers(noun, modifiers)
+
+
+def _append(phrase: Tree, more: Sequence[Tree]) -> Tree:
+    """`more` at the end of the innermost verb phrase."""
+    *others, last = phrase.children
+    if last.label == "VP":
+        return node("VP", *others, _append(last, more))
+    return node("VP", *phrase.children, *more)
+
+
+def _is_open_ended(action: Action) -> bool:
+    """Whether it ends in a clause that would take in a further verb: "shows how to cook and smiles"."""
+    kept = [tree for phrase in action.phrases for tree in phrase.trees]
+    return any(word.label.startswith("VB") for tree in kept for word in tree.leaves())
+
+
+def _object_preposition(action: Action, subject: Entity) -> str:
+    """What joins the subject to the object without the verb, if anything safely does."""
+    target = action.object
+    if not target or action.particle or target.is_pronoun or not subject.is_person:
+        return ""
+    if action.verb == "ride" and target.determiner:
+        return "in" if target.head in ("car", "boat") else "on"
+    if action.verb == "drive" and target.determiner:
+        return "in"
+    handheld = action.verb == "play" and target.is_a(lexicon.HANDHELD)
+    at_hand = action.verb in lexicon.HANDLING_VERBS | {"have"} or handheld
+    return "with" if at_hand and not target.refers_back else ""

@@ -1,0 +1,69 @@
+"""How two forms differ, in words that a reader knows."""
+
+from mimicap.pipeline.recasting.form import Form, Slot
+
+# Each trait of a form, with what it costs, in tree edits, to lack it.
+Traits = dict[str, float]
+
+_KINDS = {
+    "statement": "a full sentence",
+    "fragment": "a fragment",
+    "question": "a question",
+    "command": "a command",
+    "inversion": "the verb before the subject",
+}
+_LINKS = {
+    "participle": "a participle",
+    "relative": "a relative clause",
+    "object relative": "a relative clause with its own subject",
+    "and": "a second verb",
+    "clause": "a second clause",
+    "while": "a subordinate clause",
+    "subordinate": "a subordinate clause",
+    "to": "an infinitive",
+}
+# Forms are told apart by their first verbs. Later ones count only through the tree edit distance.
+_VERBS_COMPARED = 2
+# Having a trait that the exemplar lacks is less wrong than lacking one that it has.
+_SURPLUS = 0.7
+
+
+def traits(form: Form) -> Traits:
+    found = {_KINDS[form.kind]: 10.0}
+    if form.opening:
+        found[f"an opening {form.opening}"] = 7
+    if form.lead:
+        found["words that present the subject"] = 4
+    if form.asks:
+        found["a question word"] = 5
+    if form.framed:
+        found['a phrase with "of"'] = 3
+    if form.subject_phrase:
+        found["a phrase after the subject"] = 1
+    for number, slot in enumerate(form.slots[:_VERBS_COMPARED]):
+        _add_verb(found, slot, first=number == 0 or slot.link == "main")
+    return found
+
+
+def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
+    if slot.link != "main":
+        name = _LINKS[slot.link] + {"front": " at the start", "subject": " after the subject", "rest": ""}[slot.place]
+        found[f"{name} again" if name in found else name] = 3 if slot.link in ("participle", "to") and not first else 6
+    if not first:
+        return
+    if slot.verb.passive:
+        found["the passive"] = 6
+    if slot.verb.finite and slot.link == "main":
+        tense = f"the {slot.verb.tense} tense" if slot.verb.tense in ("present", "past") else "a modal verb"
+        found[tense] = 2
+        if slot.verb.perfect:
+            found["the perfect"] = 2
+        if slot.verb.progressive:
+            found["the progressive"] = 2
+        if slot.verb.copula:
+            found['"be" as the main verb'] = 1
+
+
+def mismatch(wanted: Traits, got: Traits) -> float:
+    lacking = sum(cost for name, cost in wanted.items() if name not in got)
+    return lacking + _SURPLUS * sum(cost for name, cost in got.items() if name not in wanted)

@@ -1,0 +1,75 @@
+"""What a candidate costs in content: the draft's words that it drops, and the words that it adds."""
+
+from collections.abc import Iterable, Sequence
+
+from mimicap.pipeline.recasting import lexicon
+from mimicap.pipeline.recasting.inflection import inflected_forms
+from mimicap.pipeline.recasting.scene import Scene
+from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, NOUN_TAGS, VERB_TAGS, Token
+
+# Words that state nothing, with what each costs. They are true of any video, but an editor would rather do without.
+_STOCK = {
+    "video": 2.5, "view": 2.5, "shot": 2.5, "footage": 2.5, "clip": 0.6, "scene": 2.5, "screen": 1.5, "camera": 2.5,
+    "show": 1.5, "see": 2.0, "appear": 2.5, "roll": 1.5, "catch": 1.5, "watch": 1.0, "look": 1.0, "meet": 1.0,
+    "here": 1.5,
+}  # fmt: skip
+# Verbs that only reword a phrase, such as "wears" for "in".
+_REWORDING = {"wear": 0.3, "dress": 0.3, "use": 0.5, "hold": 1.5}
+_FACT = 0.4
+_REPEAT = 3.0
+_DROPPED = {"main verb": 4.0, "verb": 2.0, "object": 3.0, "noun": 2.5, "modifier": 1.2}
+_CONTENT_TAGS = NOUN_TAGS | VERB_TAGS | ADJECTIVE_TAGS | {"CD", "RB"}
+_AUXILIARIES = lexicon.BE | lexicon.HAVE | lexicon.DO | lexicon.MODALS
+
+
+def content_words(tokens: Iterable[Token]) -> list[Token]:
+    return [token for token in tokens if token.tag in _CONTENT_TAGS and token.word not in _AUXILIARIES]
+
+
+class Content:
+    """Prices words. Every inflection of a word stands for the same entry."""
+
+    def __init__(self, scene: Scene, draft: Sequence[Token], facts: Sequence[Token]) -> None:
+        self.entry: dict[str, str] = {}
+        self.added: dict[str, float] = {}
+        self.dropped: dict[str, float] = {}
+        self.repeats = 0
+        for word, cost in (_STOCK | _REWORDING).items():
+            self._enter(word)
+            self.added[word] = cost
+        for token in content_words(facts):
+            self._enter(token.word)
+            self.added[token.word] = _FACT
+        stated = content_words(draft)
+        for token in stated:
+            self._enter(token.word)
+        for token in stated:
+            entry = self.entry[token.word]
+            self.added.pop(entry, None)
+            self.dropped[entry] = _DROPPED[_kind(token, scene)]
+        self.repeats = len(stated) - len(self.dropped)
+
+    def cost(self, words: Iterable[str]) -> float:
+        used = [entry for word in words if (entry := self.entry.get(word))]
+        distinct = set(used)
+        lost = sum(cost for entry, cost in self.dropped.items() if entry not in distinct)
+        added = sum(self.added.get(entry, 0) for entry in sorted(distinct))
+        return lost + added + _REPEAT * max(len(used) - len(distinct) - self.repeats, 0)
+
+    def left_out(self, words: Iterable[str]) -> list[str]:
+        used = {self.entry.get(word) for word in words}
+        return [entry for entry, cost in self.dropped.items() if entry not in used and cost]
+
+    def _enter(self, word: str) -> None:
+        self.entry.update(dict.fromkeys(inflected_forms(word) - _AUXILIARIES, word))
+
+
+def _kind(token: Token, scene: Scene) -> str:
+    if token.tag in VERB_TAGS:
+        if token.word in inflected_forms(scene.main.verb):
+            return "main verb"
+        return "modifier" if token.word in inflected_forms("wear") else "verb"
+    if scene.main.object and token.word == scene.main.object.core.head:
+        return "object"
+    heads = {entity.head for entity in scene.entities()}
+    return "noun" if token.word in heads else "modifier"

@@ -1,0 +1,139 @@
+"""Joins a draft and its facts into one scene, and finds the other true ways to say parts of it."""
+
+from collections.abc import Sequence
+
+from mimicap.pipeline.recasting import lexicon
+from mimicap.pipeline.recasting.inflection import singular
+from mimicap.pipeline.recasting.scene import Action, Clause, Entity, Phrase, Scene
+from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, Token
+
+
+def build_scene(draft: Sequence[Clause], facts: Sequence[Clause]) -> Scene:
+    scene = Scene(draft[0].subject, list(draft[0].actions), [])
+    for clause in draft[1:]:
+        if clause.subject.is_pronoun and clause.subject.head == pronoun(scene.subject):
+            scene.actions += clause.actions
+        else:
+            scene.others.append(clause)
+    for action in scene.actions[1:]:
+        if (phrase := _as_phrase(action)) and not scene.subject.partner:
+            scene.actions.remove(action)
+            _add_phrase(scene, scene.subject, phrase)
+    for clause in facts:
+        _add_fact(scene, clause)
+    scene.actions += _restatements(scene)
+    return scene
+
+
+def pronoun(entity: Entity) -> str | None:
+    """None for a person whose sex the draft does not give."""
+    if entity.is_pronoun:
+        return entity.head
+    if entity.plural or entity.core.plural:
+        return "they"
+    if entity.head in lexicon.MEN:
+        return "he"
+    if entity.head in lexicon.WOMEN:
+        return "she"
+    unknown = entity.is_person or entity.determiner is None or entity.head.endswith(("er", "or", "ist"))
+    return None if unknown else "it"
+
+
+def _add_fact(scene: Scene, clause: Clause) -> None:
+    entity = _referent(scene, clause.subject)
+    for action in clause.actions:
+        action.drafted = False
+        phrase = _as_phrase(action)
+        adjectives = _as_adjectives(action)
+        if entity and adjectives:
+            if not entity.known and not entity.adjectives and entity.nouns[0].tag in ("NN", "NNS"):
+                entity.known = [] if entity.head in lexicon.PRONOUNS else adjectives
+        elif entity and phrase:
+            phrase.drafted = False
+            _add_phrase(scene, entity, phrase)
+        elif entity is scene.subject:
+            if all(action.verb != known.verb for known in scene.actions):
+                scene.actions.append(action)
+        elif not clause.subject.is_pronoun:
+            scene.others.append(Clause(clause.subject, [action]))
+
+
+def _referent(scene: Scene, mention: Entity) -> Entity | None:
+    if mention.is_pronoun:
+        return scene.subject if pronoun(scene.subject) in (mention.head, None) and mention.head != "it" else None
+    if mention.determiner and mention.determiner.word in ("a", "an", "another"):
+        return None
+    if mention.partner:
+        return scene.subject if scene.subject.partner and scene.subject.head == mention.head else None
+    for entity in scene.entities():
+        # What is true of the man is not thereby true of "a man and a woman".
+        if singular(mention.core.head) in (singular(entity.head), singular(entity.core.head)):
+            return None if entity.partner else entity
+    return None
+
+
+def _as_phrase(action: Action) -> Phrase | None:
+    """ "is in a kitchen" and "wears a hat", without their verbs."""
+    if action.negated:
+        return None
+    if action.verb == "wear" and action.object and not action.phrases and action.object.is_a(lexicon.CLOTHES):
+        return Phrase("clothing", "with" if action.object.is_a(lexicon.ACCESSORIES) else "in", action.object)
+    if action.verb in ("be", "dress") and not action.object and len(action.phrases) == 1:
+        phrase = action.phrases[0]
+        if phrase.entity and phrase.preposition == "in" and phrase.entity.is_a(lexicon.CLOTHES):
+            return Phrase("clothing", "in", phrase.entity)
+        if phrase.role == "place":
+            return Phrase("place", phrase.preposition, phrase.entity)
+    return None
+
+
+def _as_adjectives(action: Action) -> list[Token]:
+    if action.verb != "be" or action.negated or action.object or len(action.phrases) != 1:
+        return []
+    leaves = [leaf for tree in action.phrases[0].trees for leaf in tree.leaves()]
+    tokens = [Token(leaf.word or "", "CC" if leaf.word == "and" else "JJ") for leaf in leaves]
+    plain = all(leaf.word in lexicon.PLAIN_ADJECTIVES or leaf.word == "and" for leaf in leaves)
+    attributive = len(leaves) == 1 and leaves[0].label in ADJECTIVE_TAGS and not tokens[0].word.startswith("a")
+    return tokens if plain or attributive else []
+
+
+def _add_phrase(scene: Scene, entity: Entity, phrase: Phrase) -> None:
+    assert phrase.entity
+    if not phrase.drafted and any(singular(e.head) == singular(phrase.entity.head) for e in scene.entities()):
+        return
+    if phrase.role == "clothing":
+        # "A man in a shirt" says nothing, so a garment keeps its colour.
+        phrase.entity.nouns[:0], phrase.entity.adjectives = phrase.entity.adjectives, []
+    if entity is scene.subject and phrase.role == "place" and not scene.main.negated:
+        placed = [known for known in (*scene.main.phrases, *entity.phrases) if known.role == "place"]
+        if all(known.preposition != phrase.preposition for known in placed):
+            scene.main.phrases.append(phrase)
+    elif all(known.role != phrase.role for known in entity.phrases):
+        entity.phrases.append(phrase)
+
+
+def _restatements(scene: Scene) -> list[Action]:
+    """Further verbs for a form that needs them, each of which follows from the scene."""
+    main, subject = scene.main, scene.subject
+    if main.negated:
+        return []
+    found = []
+    for phrase in (*main.phrases, *([] if subject.partner else subject.phrases)):
+        if phrase.required or not phrase.entity:
+            continue
+        if phrase.role == "tool":
+            found.append(Action("use", object=phrase.entity, restates=phrase, leads=True))
+        elif phrase.role == "clothing" and subject.is_person:
+            found.append(Action("wear", object=phrase.entity, restates=phrase))
+        elif phrase.role == "place" and main.verb != "be":
+            place = Phrase("fixed", phrase.preposition, phrase.entity, required=True)
+            found.append(Action("be", phrases=[place], restates=phrase, leads=True))
+    if main.object and subject.is_person and not main.object.refers_back and not main.particle:
+        handheld = main.verb in ("play", "use") and main.object.is_a(lexicon.HANDHELD)
+        if main.object.determiner and (handheld or main.verb in lexicon.HOLDING_VERBS):
+            found.append(Action("hold", object=main.object, leads=True))
+    if main.verb not in ("show", "be", "appear"):
+        found.append(Action("appear", leads=True))
+    for action in found:
+        action.drafted = False
+    return found

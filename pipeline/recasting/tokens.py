@@ -1,0 +1,112 @@
+"""A sentence as tagged words, with the tagger's commonest slips put right."""
+
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+from mimicap.pipeline.recasting import lexicon
+from mimicap.pipeline.recasting.inflection import parts_of_speech, singular, verb_tags
+from mimicap.pipeline.text.normalise import words
+from mimicap.pipeline.text.trees import Tree
+
+NOUN_TAGS = frozenset({"NN", "NNS", "NNP", "NNPS"})
+FINITE_TAGS = frozenset({"VBZ", "VBP", "VBD", "MD"})
+VERB_TAGS = FINITE_TAGS | {"VB", "VBG", "VBN"}
+DETERMINER_TAGS = frozenset({"DT", "PRP$", "PDT"})
+ADJECTIVE_TAGS = frozenset({"JJ", "JJR", "JJS"})
+
+
+class Token(NamedTuple):
+    """`pause` is whether a comma, colon or dash follows the word."""
+
+    word: str
+    tag: str
+    pause: bool = False
+
+
+END = Token("", "")
+
+
+def pauses(sentence: str) -> set[int]:
+    """The positions, among the normalised words, of those that a comma, colon or dash follows."""
+    found, count = set(), 0
+    for piece in sentence.split():
+        count += len(words(piece))
+        if piece.rstrip("\"')]").endswith((",", ":", ";", "-", "\u2013", "\u2014")):
+            found.add(count - 1)
+    return found
+
+
+def tokens_of(tree: Tree, paused: Collection[int] = ()) -> list[Token]:
+    tokens = [Token(leaf.word or "", leaf.label, at in paused) for at, leaf in enumerate(tree.leaves())]
+    for at, token in enumerate(tokens):
+        before = tokens[at - 1] if at else END
+        after = tokens[at + 1] if at + 1 < len(tokens) else END
+        tokens[at] = token._replace(tag=_local_tag(before, token, after))
+    if not any(token.tag in VERB_TAGS for token in tokens):
+        _find_verb(tokens)
+    return tokens
+
+
+def is_person(noun: str) -> bool:
+    return noun in lexicon.PEOPLE or singular(noun) in lexicon.PEOPLE
+
+
+def is_animate(noun: str) -> bool:
+    return is_person(noun) or singular(noun) in lexicon.ANIMALS
+
+
+def _local_tag(before: Token, token: Token, after: Token) -> str:
+    word, tag = token.word, token.tag
+    if word in lexicon.ARTICLES and after.word:
+        return "DT"
+    if word in lexicon.PLURALS:
+        return "NNS"
+    if word in ("is", "has", "does"):
+        return "VBZ"
+    if word == "are":
+        return "VBP"
+    if word in ("in", "on", "at", "with") and after.tag in DETERMINER_TAGS:
+        return "IN"
+    possible = verb_tags(word)
+    opens_object = after.tag in DETERMINER_TAGS or after.word in ("it", "them")
+    if tag in NOUN_TAGS | ADJECTIVE_TAGS and "VBG" in possible:
+        after_doer = before.tag in NOUN_TAGS and is_animate(before.word)
+        if before.word in lexicon.BE or after_doer or (opens_object and before.tag in NOUN_TAGS | {"CC"}):
+            return "VBG"
+    if tag == "NNS" and "VBZ" in possible and not token.pause:
+        after_doer = before.tag == "NN" and is_animate(before.word) and not is_animate(word) and before.word != "baby"
+        if (after_doer and after.tag not in VERB_TAGS) or (before.tag == "CC" and opens_object):
+            return "VBZ"
+    if tag == "VBD" and "VBN" in possible and (after.word == "by" or before.word in lexicon.BE | lexicon.HAVE):
+        return "VBN"
+    if tag in FINITE_TAGS | {"VB"} and before.word in lexicon.ARTICLES:
+        return "NNS" if tag == "VBZ" else "JJ" if tag == "VBD" else "NN"
+    if tag == "VBG" and before.word in lexicon.ARTICLES and after.tag not in NOUN_TAGS | ADJECTIVE_TAGS:
+        return "NN"
+    if tag in VERB_TAGS - {"MD"} and not possible and "NOUN" in parts_of_speech(word) and not word.endswith("ing"):
+        return "NN" if singular(word) == word else "NNS"
+    return tag
+
+
+def _find_verb(tokens: list[Token]) -> None:
+    """Taggers take the verb of a headline for a noun. It is the word that could not be part of the noun before it."""
+    for at in range(1, len(tokens)):
+        before, token = tokens[at - 1], tokens[at]
+        if before.tag not in NOUN_TAGS or token.tag not in NOUN_TAGS or before.pause:
+            continue
+        possible = verb_tags(token.word)
+        if before.tag == "NNS" and "VBP" in possible and at + 1 < len(tokens):
+            tokens[at] = token._replace(tag="VBP")
+            return
+        if before.tag != "NNS" and "VBZ" in possible and _ends_compound(tokens, at):
+            tokens[at] = token._replace(tag="VBZ")
+            return
+
+
+def _ends_compound(tokens: Sequence[Token], at: int) -> bool:
+    """Whether a plural at `at` would clash with "a" before it, or run into another noun phrase."""
+    start = at - 1
+    while start and tokens[start].tag in NOUN_TAGS | ADJECTIVE_TAGS:
+        start -= 1
+    after = tokens[at + 1] if at + 1 < len(tokens) and not tokens[at].pause else END
+    return tokens[start].word in ("a", "an") or after.tag in DETERMINER_TAGS | ADJECTIVE_TAGS | {"NN", "RP"}

@@ -1,0 +1,156 @@
+"""Writes an action as a verb phrase, in any tense, aspect and voice."""
+
+from collections.abc import Sequence
+
+from mimicap.pipeline.recasting import lexicon
+from mimicap.pipeline.recasting.choices import DeadEnd
+from mimicap.pipeline.recasting.chunks import VerbForm
+from mimicap.pipeline.recasting.inflection import inflect
+from mimicap.pipeline.recasting.noun_writer import NounWriter, leaf, node, stock_phrase
+from mimicap.pipeline.recasting.scene import Action, Entity
+from mimicap.pipeline.text.trees import Tree
+
+PARTICIPLE = VerbForm("none", progressive=True)
+_FIRST_TAG = {"past": "VBD", "none": "VBG"}
+_BE = {("VBZ", False): "is", ("VBP", True): "are", ("VBD", False): "was", ("VBD", True): "were"}
+
+
+def verb_chain(verb: str, form: VerbForm, plural: bool, *, needs_auxiliary: bool = False) -> list[Tree]:
+    """The auxiliaries, then the verb: "has", "been", "running". Each sets the tag of the next."""
+    chain = []
+    tag = ("VBP" if plural else "VBZ") if form.tense == "present" else _FIRST_TAG.get(form.tense, "VB")
+
+    def add(lemma: str) -> None:
+        irregular = _BE.get((tag, plural)) if lemma == "be" else None
+        chain.append(leaf(tag, irregular or inflect(lemma, tag)))
+
+    if form.tense == "to":
+        chain.append(leaf("TO", "to"))
+    elif form.tense in lexicon.MODALS:
+        # "Should" or "might" would put in doubt what the draft states.
+        chain.append(leaf("MD", form.tense if form.tense in ("will", "could") else "can"))
+    if form.perfect:
+        add("have")
+        tag = "VBN"
+    if form.progressive and form.tense != "none":
+        add("be")
+        tag = "VBG"
+    if form.passive:
+        if form.tense != "none" or form.progressive:
+            add("be")
+        tag = "VBN"
+    if needs_auxiliary and not chain and form.finite and verb != "be":
+        add("do")
+        tag = "VB"
+    add(verb)
+    return chain
+
+
+def stack(chain: Sequence[Tree], complements: Sequence[Tree]) -> Tree:
+    """A verb phrase for each verb of the chain, one inside the other. An adverb joins the verb before it."""
+    children = list(complements)
+    for word in reversed(chain[1:]):
+        children = [node("VP", word, *children)] if word.label not in ("RB", "ADVP") else [word, *children]
+    return node("VP", chain[0], *children)
+
+
+def can_be_passive(action: Action) -> bool:
+    """Whether the object can stand first, as the subject of a passive or the head of a relative clause."""
+    target = action.object
+    if not target or target.refers_back or action.verb in lexicon.NO_PASSIVE or action.negated:
+        return False
+    if action.verb in ("take", "do", "shake", "enter", "leave") or target.head in ("way", "fun", "time", "home"):
+        return False
+    return not any(phrase.required and (not phrase.entity or phrase.entity.refers_back) for phrase in action.phrases)
+
+
+class VerbWriter(NounWriter):
+    """`gap` is an object that was written earlier, or asked about. `fronted` is the action whose adverb was."""
+
+    gap: Entity | None = None
+    fronted: Action | None = None
+    before_infinitive = False
+
+    def verb_phrase(
+        self, action: Action, form: VerbForm, subject: Entity, after: Sequence[Tree] = (), *, asks: bool = False
+    ) -> Tree:
+        """`after` follows the action's own complements. With `asks`, the phrase begins with an auxiliary."""
+        plural = subject.plural
+        if form.copula:
+            form = form._replace(progressive=True)
+        if action.passive:
+            form = form._replace(passive=True, progressive=action.ongoing and (form.progressive or not form.finite))
+            return self.simple_verb_phrase(action, form, plural, after, asks)
+        possible = form.tense in lexicon.MODALS - {"will"}
+        located = action.verb == "be" and not action.object and bool(action.phrases and action.phrases[0].entity)
+        if (form.passive or possible) and not action.negated and self.choices.whether((action, "seen"), usually=True):
+            return self._seen(action, form._replace(passive=True), subject, after, located)
+        self.choices.awkwardness += 4 * possible
+        stative = action.verb in lexicon.STATIVE_VERBS and not (action.verb == "have" and action.ongoing)
+        if form.tense == "none" and located:
+            return self._seen(action, VerbForm("none", passive=True), subject, after, located)
+        if form.tense == "none" and stative and action.verb != "contain":
+            self.choices.awkwardness += 6
+        progressive = form.tense == "none" or (form.progressive and not stative)
+        return self.simple_verb_phrase(
+            action, form._replace(passive=False, progressive=progressive), plural, after, asks
+        )
+
+    def simple_verb_phrase(
+        self, action: Action, form: VerbForm, plural: bool, after: Sequence[Tree], asks: bool = False
+    ) -> Tree:
+        chain = verb_chain(action.verb, form, plural, needs_auxiliary=asks or action.negated)
+        if action.negated:
+            if not form.finite:
+                raise DeadEnd
+            chain.insert(1, leaf("RB", "not"))
+        complements = self.complements(action)
+        if action.adverb and action is not self.fronted:
+            adverb = node("ADVP", leaf("RB", action.adverb))
+            if len(chain) > 1:
+                chain.insert(-1, adverb)
+            elif action.adverb.endswith("ly"):
+                complements.append(adverb)
+            else:
+                return node("VP", adverb, *chain, *complements, *after)
+        return stack(chain, [*complements, *after])
+
+    def complements(self, action: Action) -> list[Tree]:
+        found = [node("PRT", leaf("RP", action.particle))] if action.particle else []
+        if action.object and action.object is not self.gap:
+            target = self.noun_phrase(action.object)
+            found.insert(0 if target.children[0].label == "PRP" else len(found), target)
+        found += self.phrases(action.phrases)
+        if action.verb == "appear" and not action.drafted and not self.before_infinitive:
+            found.append(stock_phrase("on", "", "screen"))
+        return found
+
+    def passive_verb_phrase(self, action: Action, form: VerbForm, agent: Tree, after: Sequence[Tree]) -> Tree:
+        """ "is cut with a knife by a man". The agent is always named, since it is the draft's subject."""
+        assert action.object
+        chain = verb_chain(action.verb, form, action.object.plural)
+        if action.adverb:
+            chain.insert(max(len(chain) - 1, 1), node("ADVP", leaf("RB", action.adverb)))
+        particle = [node("PRT", leaf("RP", action.particle))] if action.particle else []
+        # Only a place may follow the agent: "by a man with a knife" would describe the man.
+        count = len(action.phrases)
+        while count and action.phrases[count - 1].role == "place" and not action.phrases[count - 1].required:
+            count -= 1
+        early = self.phrases([phrase for phrase in action.phrases[:count] if phrase.entity or phrase.required])
+        late = self.phrases(action.phrases[count:])
+        by = node("PP", leaf("IN", "by"), agent)
+        agent_last = bool(late) and agent.children[-1].label in ("VP", "SBAR")
+        return stack(chain, [*particle, *early, *((*late, by) if agent_last else (by, *late)), *after])
+
+    def _seen(self, action: Action, form: VerbForm, subject: Entity, after: Sequence[Tree], located: bool) -> Tree:
+        """A passive that keeps the subject where it is: "is seen running", "dressed in a suit"."""
+        restated = action.restates
+        if action.verb == "wear" and action.object and restated and restated.preposition == "in":
+            garment = node("PP", leaf("IN", "in"), self.noun_phrase(action.object))
+            return stack(verb_chain("dress", form._replace(progressive=False), subject.plural), [garment, *after])
+        chain = verb_chain("show" if form.progressive else "see", form, subject.plural)
+        if located or (action.verb == "appear" and not action.drafted):
+            return stack(chain, [*self.complements(action), *after])
+        if action.verb in lexicon.STATIVE_VERBS:
+            raise DeadEnd
+        return stack(chain, [node("S", self.simple_verb_phrase(action, PARTICIPLE, subject.plural, after))])
