@@ -102,7 +102,7 @@ rule train_general_parser:
     benchmark:
         "results/benchmarks/parser/general/train.tsv"
     params:
-        **stage("text.parser.chart_training.train", version=1, settings={"first_epochs": 3, "epochs": 12, **HELD_OUT}),
+        **stage("text.parser.chart_training.train", version=1, settings={"first_epochs": 2, "epochs": 6, **HELD_OUT}),
     shell:
         CALL
 
