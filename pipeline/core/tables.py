@@ -119,6 +119,12 @@ PACKED = table_of("packed", clip_id=TEXT, split=TEXT, status=TEXT, reason=TEXT, 
 # A WebP strip of a few frames of a clip, side by side, for reports.
 PREVIEWS = table_of("previews", clip_id=TEXT, image=pa.binary())
 
+# A vision-language model's caption of each clip, with the extra `facts` that passed their check. `exemplar` is null
+# unless the model was asked to copy one's form. `status` is ok, partial (from what decoded) or failed (no caption).
+DRAFTS = table_of(
+    "drafts", clip_id=TEXT, number=COUNT, exemplar=TEXT, caption=TEXT, facts=pa.list_(TEXT), status=TEXT, reason=TEXT
+)
+
 HISTORY = table_of("history", epoch=COUNT, step=pa.int64(), name=TEXT, value=REAL)
 # `exemplar` is null for a method that is scored without exemplars. `tags` and `mixture` (object, motion,
 # property, context) have an entry a word, and are null for a method that has none. `suitability` ranks a clip's

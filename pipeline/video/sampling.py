@@ -12,6 +12,8 @@ import numpy as np
 
 # Containers round timestamps, some to a millisecond, so a frame meant for 1/3 s may say 0.333.
 ROUNDING = 0.002
+# Frames closer together than this many seconds show the same thing.
+SHORTEST_GAP = 0.25
 Segments = Mapping[str, Sequence[tuple[float, float]]]
 Pictures = Iterator[tuple[float, np.ndarray]]
 
@@ -41,6 +43,18 @@ class Crop:
     def centre(self, pixels: np.ndarray) -> np.ndarray:
         top, left = (round((side - self.size) / 2) for side in pixels.shape[:2])
         return pixels[top : top + self.size, left : left + self.size]
+
+
+class Letterbox(Crop):
+    """The whole picture: its long side is scaled to `scaled`, and black fills the rest of the square."""
+
+    def scaled_shape(self, width: float, height: float) -> tuple[int, int]:
+        scale = self.scaled / max(width, height)
+        return max(1, round(width * scale)), max(1, round(height * scale))
+
+    def centre(self, pixels: np.ndarray) -> np.ndarray:
+        height, width, _ = pixels.shape
+        return np.pad(pixels, [(0, self.size - height), (0, self.size - width), (0, 0)])
 
 
 class Sampling(ABC):
@@ -133,6 +147,52 @@ class Seeded(Sampling):
 
     def describe(self) -> dict[str, Any]:
         return {"frames": self.count, "seed": self.seed}
+
+
+@dataclass
+class Pace:
+    """Says which frames of one segment to take, as they go by, so that `count` or more cover it evenly.
+
+    A segment with no end runs to the video's, which headers get wrong. There the gap grows with the time gone by,
+    so an hour gives about eight times `count`. A segment too short to hold a frame takes the next one.
+    """
+
+    start: float
+    end: float
+    count: int
+    last: float | None = None
+
+    def takes(self, time: float) -> bool:
+        if self.last is None:
+            taken = time + ROUNDING >= self.start
+        else:
+            length = (self.last if math.isinf(self.end) else self.end) - self.start
+            due = self.last + max(SHORTEST_GAP, length / self.count)
+            taken = due <= time + ROUNDING < self.end
+        if taken:
+            self.last = time
+        return taken
+
+
+@dataclass(frozen=True)
+class Spread(Sampling):
+    """Frames from all along each of a video's segments, at a `Pace`. None is held in memory."""
+
+    segments: Segments
+    count: int
+
+    def for_video(self, video_id: str) -> "Spread":
+        return Spread({video_id: self.segments[video_id]}, self.count)
+
+    def pick(self, frames: Iterable[Frame]) -> Pictures:
+        paces = [Pace(start, end, self.count) for own in self.segments.values() for start, end in own]
+        for frame in frames:
+            takers = [pace for pace in paces if pace.takes(frame.time)]
+            if takers:
+                yield frame.time, frame.pixels()
+
+    def describe(self) -> dict[str, Any]:
+        return {"spread": self.count}
 
 
 def choose_rows(times: np.ndarray, start: float | None, end: float | None, most: int | None) -> np.ndarray:
