@@ -1,34 +1,33 @@
 """`mimicap.recast`, which `mimicap recast` prints."""
 
-import os
 from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from pydantic import ValidationError
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.recasting.recaster import Recaster, Request
 from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT, RecastSettings
+from mimicap.pipeline.text.parser.load import load_parser
 
-if TYPE_CHECKING:
-    from mimicap.pipeline.text.parser.stanza_parser import Parser
+_load_parser = cache(load_parser)
 
 
 def recast(
     sentence: str,
     like: str | Iterable[str],
     *,
-    parser: str | os.PathLike[str] | None = None,
+    parser: str | Path | None = None,
     content_weight: float = CONTENT_WEIGHT,
     never: str | Iterable[str] = (),
 ) -> list[dict[str, Any]]:
     """Rewrite `sentence` in the grammatical form of each exemplar in `like`, adding no fact.
 
     Any further sentences in `sentence` are facts that a longer form may draw on. Words in [brackets] in an exemplar
-    are kept. `parser` is a parser's name or folder. A lower `content_weight` follows the form further, and keeps less
+    are kept. `parser` is `general` (the default), `bundled` or a folder. A lower `content_weight` follows the form further, and keeps less
     of the sentence. `never` are words to keep out, in any inflection.
 
     Each result has `draft`, `exemplar`, `sentence` (finished), `caption` (normalised), `tree`, `exemplar_tree`, `ted`,
@@ -40,15 +39,9 @@ def recast(
     except ValidationError as error:
         problem = error.errors()[0]
         raise MimicapError(f"`{problem['loc'][0]}` is {problem['input']!r}. {problem['msg']}.") from error
-    results = Recaster(_parser(parser), settings).recast([Request(sentence, exemplar) for exemplar in exemplars])
+    recaster = Recaster(_load_parser(parser or "general"), settings)
+    results = recaster.recast([Request(sentence, exemplar) for exemplar in exemplars])
     return [
         {"draft": sentence, "exemplar": exemplar, **asdict(result)}
         for exemplar, result in zip(exemplars, results, strict=True)
     ]
-
-
-@cache
-def _parser(name: str | os.PathLike[str] | None) -> "Parser":
-    from mimicap.pipeline.text.parser.stanza_parser import Parser
-
-    return Parser(Path(name) if name else None)

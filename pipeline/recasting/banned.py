@@ -154,9 +154,9 @@ def _without_word(pieces: list[str], lower: Sequence[str], at: int) -> list[str]
     inflected = bool(verb_tags(word) & {"VBZ", "VBG", "VBD", "VBN"}) or before in PERSON_NOUNS
     if word in _STOPS or before in lexicon.BE or (inflected and after_noun and not _has_verb(lower[:at])):
         return None
-    if after.isalpha() and after not in _STOPS and (not _is_verb(after) or word in lexicon.PLAIN_ADJECTIVES):
-        if "ADV" not in parts_of_speech(after) or "NOUN" in parts_of_speech(after):
-            return pieces[:at] + pieces[at + 1 :]
+    before_noun = after.isalpha() and after not in _STOPS and parts_of_speech(after) != {"ADV"}
+    if before_noun and (not _is_verb(after) or word in lexicon.PLAIN_ADJECTIVES):
+        return pieces[:at] + pieces[at + 1 :]
     if after == "and" and word in lexicon.PLAIN_ADJECTIVES and before not in lexicon.PREPOSITIONS:
         return pieces[:at] + pieces[at + 2 :]
     if inflected and before in ("and", "while") and _has_verb(lower[:at]) and word.endswith("ing"):

@@ -76,15 +76,30 @@ def _fillers(
     if slot.link in ("clause", "subordinate") and (parts or slot.place == "front"):
         found += [(other.actions[0], other.subject) for other in scene.others if other.actions[0] not in taken]
     for action in scene.actions[1:]:
-        too_late = action.leads and action.verb in ("hold", "appear") and not at < main
-        needs_tense = action.verb in ("be", "appear") and not slot.verb.finite and not slot.verb.passive
-        if action not in taken and not too_late and not (needs_tense and slot.link != "and"):
-            found.append((action, None))
-        elif action.verb == "appear" and slot.link == "participle" and slot.place == "front":
+        if action not in taken and (not action.leads or _can_lead(action, slots, at, main)):
             found.append((action, None))
     if slot.link in ("clause", "subordinate") and _ROLLS not in taken and (parts or slot.place == "front"):
         found.append((_ROLLS, _CAMERA))
     return found
+
+
+def _can_lead(action: Action, slots: Sequence[Slot], at: int, main: int) -> bool:
+    """Whether an action that prepares the main one reads well in this slot."""
+    slot, main_slot = slots[at], slots[main]
+    if action.verb in ("use", "face") and at > main:
+        return slot.link in ("participle", "while", "subordinate", "and") and main_slot.place == "rest"
+    if action.verb == "be" and at > main:
+        # "A man who is cooking is in a kitchen."
+        return slot.link == "main" and main_slot.place == "subject" and main_slot.link == "relative"
+    if at > main:
+        return False
+    if action.verb not in ("be", "appear"):
+        return True
+    if slot.place == "rest":
+        joined = main_slot.link in ("and", "clause", "participle") or (action.verb == "appear" and slot.link == "main")
+        return joined and (slot.verb.finite or slot.verb.passive)
+    caught = action.verb == "appear" and slot.link == "participle"
+    return caught or slot.link == "relative" or (slot.link == "participle" and slot.verb.passive)
 
 
 def _judge_order(scene: Scene, parts: Sequence[Part], choices: Choices) -> None:
@@ -95,7 +110,7 @@ def _judge_order(scene: Scene, parts: Sequence[Part], choices: Choices) -> None:
         if part.slot.link in ("and", "clause"):
             if before.action.drafted and part.action.drafted and before.action.position > part.action.position:
                 raise DeadEnd
-            choices.awkwardness += part.action.leads + (before.action.verb == "be") * 0.5
+            choices.awkwardness += 2 * part.action.leads + (before.action.verb == "be") * 0.5
         if part.action.object and part.action.object.is_pronoun and before.action.position > part.action.position:
             raise DeadEnd
     for at, part in enumerate(parts):

@@ -14,7 +14,7 @@ _GRAMMAR_WORDS = (lexicon.BE | lexicon.HAVE | lexicon.DO | lexicon.WH_WORDS | le
 _PRONOUNS = {"he": lexicon.MEN, "him": lexicon.MEN, "his": lexicon.MEN, "she": lexicon.WOMEN, "her": lexicon.WOMEN}
 # Wordings that are true of any video. A verb is given with the words that may follow it, if only some may.
 _STOCK_NOUNS = lexicon.word_set("video view shot footage clip scene screen camera")
-_STOCK_VERBS = {"see": (), "show": (), "watch": (), "meet": (), "appear": (), "look": ("at",), "catch": ("on",)}
+_STOCK_VERBS = {"see": (), "show": (), "watch": (), "meet": (), "film": (), "appear": (), "look": ("at",), "catch": ("on",)}
 _STOCK_PHRASES = {("in", "video"), ("in", "clip"), ("in", "scene"), ("on", "screen"), ("on", "camera")}
 
 
@@ -43,6 +43,7 @@ class Checker:
             for phrase in entity.phrases:
                 self.placings.update([(phrase.preposition, phrase.entity.head)] if phrase.entity else [])
         for action in self.verbs:
+            self.placings.update((p.static or p.preposition, p.entity.head) for p in action.phrases if p.entity)
             if action.object and action.verb in ("ride", "drive", "wear"):
                 self.placings.update((preposition, action.object.head) for preposition in ("in", "on"))
 
@@ -149,9 +150,9 @@ def _fault_in_agreement(tokens: Sequence[Token], chunks: Sequence[Chunk]) -> str
             return f'"{token.word} {after.word}" has the wrong article'
     for chunk in chunks:
         first, words = chunk.tokens[0].word, chunk.words.split()
-        if chunk.kind == "noun" and first in ("a", "an", "this") and _is_plural(chunk) and "few" not in words:
-            if "'s" not in words and not any(token.tag == "CD" for token in chunk.tokens):
-                return f'"{chunk.words}" does not agree in number'
+        counted = "few" in words or "'s" in words or any(token.tag == "CD" for token in chunk.tokens)
+        if chunk.kind == "noun" and first in ("a", "an", "this") and _is_plural(chunk) and not counted:
+            return f'"{chunk.words}" does not agree in number'
     for subject, verb in _subjects_and_verbs(chunks):
         word, tag, _ = verb.tokens[0]
         wants_plural = word in ("are", "were") or tag == "VBP"

@@ -62,6 +62,8 @@ def chunks_of(tokens: Sequence[Token]) -> list[Chunk]:
 def verb_form(group: Sequence[Token]) -> VerbForm:
     verbs = [token for token in group if token.tag != "RB"]
     first = verbs[0]
+    if any(verb.word == "to" for verb in verbs[1:]):
+        return VerbForm("will")
     if first.word in lexicon.MODALS and (first.tag == "MD" or len(verbs) > 1):
         tense = {"'ll": "will", "wo": "will", "ca": "can", "'d": "would"}.get(first.word, first.word)
     elif first.word in ("was", "were", "did", "had"):
@@ -114,6 +116,8 @@ def _end_of_verb(tokens: Sequence[Token], at: int) -> int:
         if tokens[ahead].tag not in VERB_TAGS - {"VBZ", "MD"}:
             return end + (tokens[end].word in ("not", "n't"))
         end = ahead + 1
+        if tokens[ahead].word == "going" and tokens[end].word == "to" and tokens[end + 1].tag == "VB":
+            end += 1
     return end
 
 

@@ -54,7 +54,7 @@ class ClauseWriter(VerbWriter):
             # Without the comma, the participle would describe the noun before it.
             pause = [COMMA] if after and (after.object or after.phrases) else []
             self.choices.awkwardness += 0.5 * len(pause)
-            return [*pause, node("S", self.predicate(parts, slot.verb))]
+            return [*pause, node("S", self.predicate(parts, slot.verb if slot.verb.tense == "none" else PARTICIPLE))]
         word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
         if subject or (after and slot.link != "while" and pronoun(self.scene.subject)):
             return [node("SBAR", word, self.clause(parts))]
@@ -85,8 +85,10 @@ class ClauseWriter(VerbWriter):
 
     def modifier(self, parts: Sequence[Part]) -> Tree:
         """The parts as a participle or a relative clause on the subject."""
-        slot, _, subject = parts[0]
-        who = leaf("WP", "who") if self.scene.subject.is_person and slot.word != "that" else leaf("WDT", "that")
+        slot, action, subject = parts[0]
+        if action.verb == "appear" and not action.drafted and not slot.verb.finite:
+            return self.predicate(parts, VerbForm("none", passive=True))
+        who = leaf("WP", "who") if self.scene.subject.is_person else leaf("WDT", "that")
         if slot.link == "object relative" and subject:
             clause = node("S", node("NP", leaf("PRP", subject.head)), self.predicate(parts, VerbForm(self.tense)))
             return node("SBAR", node("WHNP", who), clause)
@@ -111,7 +113,7 @@ class ClauseWriter(VerbWriter):
         more: list[Tree] = []
         if places and not subject.is_pronoun and self.choices.whether("place after subject"):
             self.choices.awkwardness += 0.3
-            more += self.phrase(places[-1])
+            more += self.phrase(places[-1], moved=True)
         if parts:
             more.append(self.modifier(parts))
         return extend(tree, more)
@@ -202,7 +204,7 @@ class ClauseWriter(VerbWriter):
             phrases.append(node("PP", leaf("IN", preposition), self.noun_phrase(main.object)))
         for phrase in main.phrases:
             if phrase.role == "place" and not (phrase.required and main.object):
-                phrases += self.phrases([phrase])
+                phrases += self.phrase(phrase, moved=True) if self.choices.whether(phrase, usually=True) else ()
         if not phrases and tree.children[-1].label != "PP" and main.verb != "show":
             raise DeadEnd
         return extend(tree, phrases)

@@ -37,9 +37,9 @@ def traits(form: Form) -> Traits:
     if form.asks:
         found["a question word"] = 5
     if form.framed:
-        found['a phrase with "of"'] = 3
+        found['a phrase with "of"'] = 6 if form.kind == "fragment" or form.lead else 0.5
     if form.subject_phrase:
-        found["a phrase after the subject"] = 1
+        found["a phrase after the subject"] = 0.5
     for number, slot in enumerate(form.slots[:_VERBS_COMPARED]):
         _add_verb(found, slot, first=number == 0 or slot.link == "main")
     return found
@@ -48,10 +48,10 @@ def traits(form: Form) -> Traits:
 def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
     if slot.link != "main":
         name = _LINKS[slot.link] + {"front": " at the start", "subject": " after the subject", "rest": ""}[slot.place]
-        found[f"{name} again" if name in found else name] = 3 if slot.link in ("participle", "to") and not first else 6
+        found[f"{name} again" if name in found else name] = 3 if slot.link in ("participle", "to") and not first else 7
     if not first:
         return
-    if slot.verb.passive:
+    if slot.verb.passive and slot.verb.tense not in ("can", "could"):
         found["the passive"] = 6
     if slot.verb.finite and slot.link == "main":
         tense = f"the {slot.verb.tense} tense" if slot.verb.tense in ("present", "past") else "a modal verb"

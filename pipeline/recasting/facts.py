@@ -117,23 +117,46 @@ def _restatements(scene: Scene) -> list[Action]:
     main, subject = scene.main, scene.subject
     if main.negated:
         return []
-    found = []
-    for phrase in (*main.phrases, *([] if subject.partner else subject.phrases)):
-        if phrase.required or not phrase.entity:
-            continue
-        if phrase.role == "tool":
-            found.append(Action("use", object=phrase.entity, restates=phrase, leads=True))
-        elif phrase.role == "clothing" and subject.is_person:
-            found.append(Action("wear", object=phrase.entity, restates=phrase))
-        elif phrase.role == "place" and main.verb != "be":
-            place = Phrase("fixed", phrase.preposition, phrase.entity, required=True)
-            found.append(Action("be", phrases=[place], restates=phrase, leads=True))
-    if main.object and subject.is_person and not main.object.refers_back and not main.particle:
-        handheld = main.verb in ("play", "use") and main.object.is_a(lexicon.HANDHELD)
-        if main.object.determiner and (handheld or main.verb in lexicon.HOLDING_VERBS):
-            found.append(Action("hold", object=main.object, leads=True))
+    phrases = (*main.phrases, *([] if subject.partner else subject.phrases))
+    found = [_as_action(phrase, scene) for phrase in phrases if not phrase.required]
+    found.append(_preparation(main) if subject.is_person else None)
     if main.verb not in ("show", "be", "appear"):
         found.append(Action("appear", leads=True))
-    for action in found:
+    actions = [action for action in found if action and all(action.verb != known.verb for known in scene.actions)]
+    for action in actions:
         action.drafted = False
-    return found
+    return actions
+
+
+def _as_action(phrase: Phrase, scene: Scene) -> Action | None:
+    main, thing = scene.main, phrase.entity
+    if not thing or thing.refers_back:
+        return None
+    if phrase.role == "clothing":
+        return Action("wear", object=thing, restates=phrase) if scene.subject.is_person else None
+    if phrase in main.phrases and scene.subject.is_person and not main.passive:
+        first = phrase is main.phrases[0]
+        works = main.verb in lexicon.HANDLING_VERBS | {"type", "talk", "speak", "sing", "work", "run", "fry"}
+        by_means = first and works and phrase.preposition in ("in", "on", "into") and thing.is_a(lexicon.UTENSILS)
+        if phrase.role == "tool" or by_means:
+            return Action("use", object=thing, restates=phrase, leads=True)
+        if first and phrase.preposition in ("to", "into") and thing.head == "camera" and not main.object:
+            return Action("face", object=thing, restates=phrase, leads=True)
+    # "A dog is in a field and runs" would leave the main verb with nothing.
+    others = main.object or any(other is not phrase and other.drafted for other in main.phrases)
+    if phrase.role == "place" and main.verb != "be" and (others or not phrase.drafted):
+        place = Phrase("fixed", phrase.static or phrase.preposition, thing, required=True)
+        return Action("be", phrases=[place], restates=phrase, leads=True)
+    return None
+
+
+def _preparation(main: Action) -> Action | None:
+    """What a person must be doing with the object in order to do the main thing to it."""
+    target = main.object
+    if not target or target.refers_back or main.particle or target.partner:
+        return None
+    handheld = main.verb in ("play", "use") and target.is_a(lexicon.HANDHELD)
+    if handheld or (main.verb in lexicon.HOLDING_VERBS and (target.determiner or target.plural)):
+        return Action("hold", object=target, leads=True)
+    seat = lexicon.SEATS.get((main.verb, singular(target.head)))
+    return Action("sit", phrases=[Phrase("fixed", seat, target, required=True)], leads=True) if seat else None

@@ -16,6 +16,9 @@ Opening = Literal["", "phrase", "adverb"]
 Link = Literal["main", "participle", "relative", "object relative", "and", "clause", "while", "subordinate", "to"]
 
 
+_COMMANDS = {"look": "look at", "see": "see", "meet": "meet"}
+
+
 class Slot(NamedTuple):
     """A verb. `word` is the one that links it. `place` is where it stands, against the subject and the main verb."""
 
@@ -60,6 +63,9 @@ def read_form(tokens: Sequence[Token], asked: bool = False) -> Form:
     chunks = _read_lead(form, chunks)
     _read_subject(form, chunks)
     _read_verbs(form, chunks)
+    if form.lead == "act":
+        # "Stir the soup" has no subject to lend, so the action goes in a verb of its own: "Watch a man stir soup".
+        form.lead, form.slots = "watch", [Slot("participle", VerbForm("base")), *form.slots]
     return form
 
 
@@ -158,8 +164,8 @@ def _read_lead(form: Form, chunks: list[Chunk]) -> list[Chunk]:
         return chunks
     first, second = chunks[0], chunks[1] if len(chunks) > 1 else None
     if first.kind == "verb" and not form.asks:
-        if first.words == "let" and len(chunks) > 2 and chunks[2].kind == "verb":
-            chunks = chunks[2:]
+        if first.tokens[0].word == "let":
+            chunks = chunks[next((at for at in (1, 2) if chunks[at : at + 1] and chunks[at].kind == "verb"), 0) :]
         verb = verb_lemma(chunks[0].tokens[-1].word)
         if first.form.tense == "base" or "VB" in verb_tags(first.tokens[0].word):
             form.kind, form.lead_verb = "command", VerbForm("base")
@@ -167,8 +173,8 @@ def _read_lead(form: Form, chunks: list[Chunk]) -> list[Chunk]:
             form.lead_verb = first.form
         else:
             return chunks
-        form.lead = {"look": "look at", "see": "see", "meet": "meet"}.get(verb, "watch")
-        rest = chunks[2:] if second and second.words in ("at", "out") else chunks[1:]
+        form.lead = _COMMANDS.get(verb, "watch" if verb in lexicon.SEEING_VERBS else "act")
+        rest = chunks[2:] if chunks[1:] and chunks[1].words in ("at", "out") else chunks[1:]
         return _with_bare_infinitive(rest) if form.lead == "watch" or form.lead == "see" else rest
     if not second or second.kind != "verb" or not (second.form.finite or form.kind == "question"):
         return chunks
@@ -234,6 +240,9 @@ def _read_verbs(form: Form, chunks: Sequence[Chunk]) -> None:
         elif chunk.kind in ("noun", "there"):
             nouns += 1
         elif chunk.kind == "verb":
+            # "is seen running" is one verb, in the passive.
+            if at and chunks[at - 1].form.passive and chunks[at - 1].tokens[-1].word in ("seen", "shown", "filmed"):
+                continue
             has_main = bool(form.lead) or any(slot.link == "main" for slot in slots)
             if at and chunks[at - 1].kind == "preposition" and chunks[at - 1].words != "of" and slots:
                 linker, nouns = chunks[at - 1]._replace(kind="subordinator"), 0

@@ -58,6 +58,8 @@ PLACES = word_set(
     pasture countryside valley trail path bridge porch patio balcony rooftop lawn snow rain sky space racetrack
     concert party wedding conference event festival enclosure cave tunnel courtroom museum area setting"""
 )
+SURFACES = word_set("street road highway sidewalk track racetrack path trail beach stage court runway bridge hill")
+ENCLOSURES = word_set("field park garden forest wood woods jungle desert room hallway city town tunnel store market")
 CLOTHES = word_set(
     """shirt t-shirt tshirt blouse top sweater sweatshirt hoodie jacket coat suit tuxedo dress gown skirt uniform
     jersey apron vest robe costume outfit clothes clothing jeans pants trousers shorts bikini swimsuit wetsuit tie
@@ -70,6 +72,11 @@ TOOLS = word_set(
     tongs chopstick peeler grater blender mixer ladle sponge cloth towel stick bat racket hose shovel broom comb
     razor sword tool machine pliers paintbrush crayon needle iron cleaver"""
 )
+# What is used by whoever works "in", "on" or "into" it.
+UTENSILS = word_set(
+    "pan pot wok skillet bowl oven microwave stove grill board keyboard laptop computer phone microphone treadmill"
+)
+ANIMATION = word_set("cartoon animated animation character game anime minecraft")
 HANDHELD = word_set("guitar violin flute trumpet saxophone ukulele banjo phone smartphone camera gun rifle")
 # Nouns for the recording itself, as in "a close-up of".
 PICTURES = word_set("video clip footage shot view close-up closeup picture image photo photograph scene screenshot")
@@ -111,4 +118,9 @@ HOLDING_VERBS = word_set("slice cut chop dice peel fold eat drink read grate cra
 HANDLING_VERBS = HOLDING_VERBS | word_set(
     "hold carry use pet feed hug kiss cuddle stir mix pour cook prepare wash clean push pull kick throw bounce repair"
 )
+SEATS = {
+    **{("ride", noun): "on" for noun in word_set("horse bike bicycle motorcycle motorbike camel elephant")},
+    **{("drive", noun): "in" for noun in word_set("car truck van bus")},
+    ("play", "piano"): "at",
+}
 SEEING_VERBS = word_set("see watch look observe notice meet behold spot view check")

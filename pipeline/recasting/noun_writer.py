@@ -99,12 +99,12 @@ class NounWriter:
                 cut = True
         return kept
 
-    def phrase(self, phrase: Phrase) -> tuple[Tree, ...]:
+    def phrase(self, phrase: Phrase, *, moved: bool = False) -> tuple[Tree, ...]:
         self.said.add(phrase)
         if not phrase.entity:
             return phrase.trees
         tree = self.noun_phrase(phrase.entity)
-        first, *more = phrase.preposition.split()
+        first, *more = (phrase.static if moved and phrase.static else phrase.preposition).split()
         if len(more) == 2:
             inner = node("NP", node("NP", leaf("NN", more[0])), node("PP", leaf("IN", more[1]), tree))
             return (node("PP", leaf("IN", first), inner),)

@@ -236,7 +236,8 @@ def _assign_roles(action: Action) -> None:
             elif not phrases and (moves or action.verb in lexicon.HANDLING_VERBS) and locates:
                 phrase.role = "spot"
             elif not phrases and moves and phrase.preposition in lexicon.PATH_PREPOSITIONS:
-                phrase.role = "spot"
+                phrase.static = _static_preposition(phrase)
+                phrase.role = "place" if phrase.static else "spot"
         if phrase.role == "place" and before and not _locates_subject(action, phrases):
             phrase.role = "other"
         phrases.append(phrase)
@@ -250,6 +251,14 @@ def _assign_roles(action: Action) -> None:
     needed = [at for at, phrase in enumerate(phrases) if phrase.required or action.negated or _is_bound(phrase)]
     for phrase in phrases[: max(needed, default=-1) + 1]:
         phrase.required = True
+
+
+def _static_preposition(path: Phrase) -> str:
+    if not path.entity or path.preposition not in ("through", "down", "along", "across", "up", "around"):
+        return ""
+    if path.entity.is_a(lexicon.SURFACES):
+        return "on"
+    return "in" if path.entity.is_a(lexicon.ENCLOSURES) and path.preposition != "around" else ""
 
 
 def _is_bound(phrase: Phrase) -> bool:

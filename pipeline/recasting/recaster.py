@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
@@ -17,10 +17,9 @@ from mimicap.pipeline.recasting.search import MARGIN, Search, distance, flatten
 from mimicap.pipeline.recasting.settings import RecastSettings
 from mimicap.pipeline.recasting.tokens import Token, pauses, tokens_of
 from mimicap.pipeline.text.normalise import normalise, words
+from mimicap.pipeline.text.parser.base import Parser
 from mimicap.pipeline.text.trees import read_tree
 
-if TYPE_CHECKING:
-    from mimicap.pipeline.text.parser.stanza_parser import Parser
 
 # How many of the grammar's candidates are parsed for the final choice. Parsing is most of the time taken.
 FINALISTS = 4
@@ -39,7 +38,7 @@ class Request(NamedTuple):
 
 @dataclass(frozen=True)
 class Recast:
-    """`caption` is normalised, and `sentence` is finished. `suitability`, up to 1, is how well the form suits the draft."""
+    """`caption` is normalised, and `sentence` finished. `suitability`, up to 1, is how well form and draft fit."""
 
     caption: str
     sentence: str
@@ -65,7 +64,7 @@ class Recaster:
 
     def __init__(
         self,
-        parser: "Parser",
+        parser: Parser,
         settings: RecastSettings | None = None,
         propose: Callable[[str], str] | None = None,
     ) -> None:

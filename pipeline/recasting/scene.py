@@ -57,7 +57,10 @@ class Entity:
 
 @dataclass(eq=False)
 class Phrase:
-    """A preposition with its `entity`, or else `trees` of words that are kept as they came."""
+    """A preposition with its `entity`, or else `trees` of words that are kept as they came.
+
+    `static` is the preposition that a path takes away from its verb: a dog that runs through a field is in it.
+    """
 
     role: Role
     preposition: str = ""
@@ -65,6 +68,7 @@ class Phrase:
     trees: tuple[Tree, ...] = ()
     required: bool = False
     drafted: bool = True
+    static: str = ""
 
 
 @dataclass(eq=False)

@@ -60,14 +60,14 @@ class SentenceWriter(ClauseWriter):
             return [node("ADVP", leaf("RB", adverb if self.fronted else "here")), COMMA]
         if self.form.opening == "phrase":
             phrase = self.choices.pick("opening", [*self._frontable(), None])
-            return [*self.phrase(phrase), COMMA] if phrase else [stock_phrase("in", "this", "video"), COMMA]
+            return [*self.phrase(phrase, moved=True), COMMA] if phrase else [stock_phrase("in", "this", "video"), COMMA]
         return []
 
     def _frontable(self) -> list[Phrase]:
         phrases = [
             phrase
             for phrase in self.movable(("place", "tool", "spot"))
-            if not phrase.required and phrase.preposition not in lexicon.PATH_PREPOSITIONS
+            if not phrase.required and (phrase.static or phrase.preposition not in lexicon.PATH_PREPOSITIONS)
         ]
         worn = [phrase for phrase in self.scene.subject.phrases if phrase.role in ("clothing", "place")]
         alone = len(self.scene.subject.phrases) == 1 and not self.scene.subject.partner
@@ -127,11 +127,11 @@ class SentenceWriter(ClauseWriter):
         """ "Who is cooking?" would lose the subject, so the question is "Which man is cooking?"."""
         subject = self.scene.subject
         own = subject.determiner
-        if (own and own.tag != "DT") or subject.partner or subject.head in lexicon.PRONOUNS | lexicon.QUANTITIES:
+        if (own and own.tag == "PRP$") or subject.partner or subject.head in lexicon.PRONOUNS | lexicon.QUANTITIES:
             raise DeadEnd
         if subject.nouns[0].tag == "NNP" or parts[0].slot.link != "main":
             raise DeadEnd
-        noun = self.noun_phrase(subject, determiner="", subject=True)
+        noun = self.noun_phrase(subject, determiner=None if own and own.tag == "CD" else "", subject=True)
         wh = node("WHNP", leaf("WDT", "which"), *noun.children)
         return node("SBARQ", wh, node("SQ", self.predicate(parts, parts[0].slot.verb)))
 
@@ -144,6 +144,8 @@ class SentenceWriter(ClauseWriter):
         be = stack(verb_chain("be", plain, scene.subject.plural), [])
         doing = [Part(Slot("participle", PARTICIPLE), main)]
         if not self.form.opening:
+            if not main.object and not any(phrase.drafted for phrase in main.phrases):
+                raise DeadEnd
             return node("SINV", self.predicate(doing, PARTICIPLE), be, self.topic(scene.subject))
         phrase = self.choices.pick("opening", [*self.movable(("place", "spot")), None])
         first = main.phrases[0] if main.phrases else None
@@ -154,7 +156,7 @@ class SentenceWriter(ClauseWriter):
                 return node("SINV", *self.phrase(phrase), verb, self.topic(scene.subject))
         if phrase and (phrase.required or phrase.role != "place"):
             raise DeadEnd
-        opening = self.phrase(phrase) if phrase else [stock_phrase("in", "this", "video")]
+        opening = self.phrase(phrase, moved=True) if phrase else [stock_phrase("in", "this", "video")]
         self.choices.awkwardness += 2
         return node("SINV", *opening, be, self.described(doing))
 
@@ -164,7 +166,8 @@ class SentenceWriter(ClauseWriter):
         exists = lead in ("there", "here", "this", "it")
         if exists and self.scene.subject.is_pronoun:
             raise DeadEnd
-        shown = self._framed(parts, indefinite=lead == "there") if exists else self._perceived(lead, parts)
+        names = exists and (lead in ("there", "it") or not parts or parts[0].slot.word != "how")
+        shown = self._framed(parts, indefinite=lead == "there") if names else self._perceived(lead, parts)
         if lead in ("watch", "look at", "see", "meet"):
             verb, *preposition = lead.split()
             if verb == "meet" and not self.scene.subject.is_person:
@@ -172,7 +175,7 @@ class SentenceWriter(ClauseWriter):
             complement = node("PP", leaf("IN", "at"), shown) if preposition else shown
             return node("S", *opening, stack(verb_chain(verb, form, True), [complement]))
         form = VerbForm(form.tense, perfect=form.perfect)
-        plural = (self.gap or self.scene.subject).plural and not self.framed
+        plural = (self.gap or self.scene.subject).plural and not self.framed and names
         if lead == "video":
             subject, verb, plural = node("NP", leaf("DT", "the"), leaf("NN", "video")), "show", False
         elif lead in ("we", "you"):

@@ -67,7 +67,15 @@ def _local_tag(before: Token, token: Token, after: Token) -> str:
         return "VBP"
     if word in ("in", "on", "at", "with") and after.tag in DETERMINER_TAGS:
         return "IN"
+    if word in ("close-up", "closeup", "time-lapse") or (word, after.word) == ("up", "of") and before.word == "close":
+        return "NN"
+    if (word, after.word) == ("close", "up") and before.tag in ("", "DT", "JJ"):
+        return "JJ"
+    if word == "'s" and before.word in ("let", "here", "there", "it", "that", "he", "she", "what", "who"):
+        return "PRP" if before.word == "let" else "VBZ"
     possible = verb_tags(word)
+    if tag in VERB_TAGS - {"MD"} and possible and tag not in possible and word not in lexicon.BE:
+        tag = next(known for known in ("VBZ", "VBG", "VBP", "VBN", "VBD", "VB") if known in possible)
     opens_object = after.tag in DETERMINER_TAGS or after.word in ("it", "them")
     if tag in NOUN_TAGS | ADJECTIVE_TAGS and "VBG" in possible:
         after_doer = before.tag in NOUN_TAGS and is_animate(before.word)

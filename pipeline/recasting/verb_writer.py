@@ -8,6 +8,7 @@ from mimicap.pipeline.recasting.chunks import VerbForm
 from mimicap.pipeline.recasting.inflection import inflect
 from mimicap.pipeline.recasting.noun_writer import NounWriter, leaf, node, stock_phrase
 from mimicap.pipeline.recasting.scene import Action, Entity
+from mimicap.pipeline.recasting.tokens import is_animate
 from mimicap.pipeline.text.trees import Tree
 
 PARTICIPLE = VerbForm("none", progressive=True)
@@ -81,12 +82,16 @@ class VerbWriter(NounWriter):
         if action.passive:
             form = form._replace(passive=True, progressive=action.ongoing and (form.progressive or not form.finite))
             return self.simple_verb_phrase(action, form, plural, after, asks)
+        # "A man can cook" tells of a skill, and "a man can be seen cooking" of the video.
         possible = form.tense in lexicon.MODALS - {"will"}
         located = action.verb == "be" and not action.object and bool(action.phrases and action.phrases[0].entity)
-        if (form.passive or possible) and not action.negated and self.choices.whether((action, "seen"), usually=True):
-            return self._seen(action, form._replace(passive=True), subject, after, located)
-        self.choices.awkwardness += 4 * possible
+        if possible and not asks and not action.negated:
+            return self._seen(action, VerbForm(form.tense, passive=True), subject, after, located)
+        if form.passive and not action.negated and self.choices.whether((action, "seen"), usually=True):
+            return self._seen(action, form, subject, after, located)
         stative = action.verb in lexicon.STATIVE_VERBS and not (action.verb == "have" and action.ongoing)
+        if action.verb == "appear" and not action.drafted and not self.before_infinitive:
+            stative = False
         if form.tense == "none" and located:
             return self._seen(action, VerbForm("none", passive=True), subject, after, located)
         if form.tense == "none" and stative and action.verb != "contain":
@@ -148,7 +153,9 @@ class VerbWriter(NounWriter):
         if action.verb == "wear" and action.object and restated and restated.preposition == "in":
             garment = node("PP", leaf("IN", "in"), self.noun_phrase(action.object))
             return stack(verb_chain("dress", form._replace(progressive=False), subject.plural), [garment, *after])
-        chain = verb_chain("show" if form.progressive else "see", form, subject.plural)
+        drawn = any(token.word in lexicon.ANIMATION for entity in self.scene.entities() for token in entity.nouns)
+        ongoing = "show" if drawn or not is_animate(subject.core.head) else "film"
+        chain = verb_chain(ongoing if form.progressive else "see", form, subject.plural)
         if located or (action.verb == "appear" and not action.drafted):
             return stack(chain, [*self.complements(action), *after])
         if action.verb in lexicon.STATIVE_VERBS:
