@@ -10,6 +10,7 @@ from mimicap.pipeline.recasting.scene import Action, Entity, Scene
 from mimicap.pipeline.recasting.tokens import Token
 
 MAX_VERBS = 3
+_VERBLESS = -1
 # True of any video, for a form that needs a second clause when the scene has none.
 _CAMERA = Entity(Token("the", "DT"), [], [Token("camera", "NN")], plural=False)
 _ROLLS = Action("roll", drafted=False)
@@ -33,12 +34,14 @@ def cast(scene: Scene, slots: Sequence[Slot], choices: Choices, *, presented: bo
     spare = len(slots)
     if presented:
         slots.append(Slot("participle", VerbForm("none", progressive=True)))
-        options = [*usable, -1, spare] if len(usable) else [spare, -1]
+        options = [*usable, _VERBLESS, spare] if usable else [spare, _VERBLESS]
     else:
         slots.append(Slot("and", VerbForm()))
         options = usable
     main = choices.pick("main action", options)
     parts: list[Part] = []
+    if main == _VERBLESS:
+        return parts
     for at, slot in enumerate(slots):
         if at == main:
             parts.append(Part(slot, scene.main))

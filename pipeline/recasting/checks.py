@@ -25,7 +25,7 @@ class Checker:
         self.scene = scene
         said = {token.word for sentence in sentences for token in sentence}
         self.verbs = [*scene.actions, *(action for clause in scene.others for action in clause.actions)]
-        self.words = set(_GRAMMAR_WORDS | _STOCK_NOUNS | said) | {"in", "on", "with", "at"}
+        self.words = set(_GRAMMAR_WORDS | _STOCK_NOUNS | said) | {"in", "on", "with", "at", "front"}
         self.words.update(word for word, nouns in _PRONOUNS.items() if nouns & said)
         for verb in (*_STOCK_VERBS, "roll", *(action.verb for action in self.verbs)):
             self.words |= inflected_forms(verb)
@@ -39,13 +39,13 @@ class Checker:
         for entity in scene.entities():
             self.descriptions.update((token.word, entity.head) for token in (*entity.adjectives, *entity.known))
             self.descriptions.update((token.word, entity.head) for token in entity.nouns)
-            self.placings.update(("with", entity.head) for action in self.verbs if action.object is entity)
             for phrase in entity.phrases:
                 self.placings.update([(phrase.preposition, phrase.entity.head)] if phrase.entity else [])
         for action in self.verbs:
             self.placings.update((p.static or p.preposition, p.entity.head) for p in action.phrases if p.entity)
-            if action.object and action.verb in ("ride", "drive", "wear"):
-                self.placings.update((preposition, action.object.head) for preposition in ("in", "on"))
+            if action.object and action.verb == "wear":
+                self.placings.add(("in", action.object.head))
+        self.placings.update((p.preposition, p.entity.head) for p in scene.belongings if p.entity)
 
     def fault(self, tokens: Sequence[Token]) -> str | None:
         """The first thing that is wrong with a candidate, or None."""

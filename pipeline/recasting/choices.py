@@ -11,12 +11,16 @@ class DeadEnd(Exception):
 
 
 class Choices:
-    """Answers the grammar's questions from `made`, and otherwise with the first option. It records what was asked."""
+    """Answers the grammar's questions from `made`, and otherwise with the first option. It records what was asked.
+
+    The grammar adds up what its wording costs, in tree edits: `awkwardness` always counts, and `padding` as content.
+    """
 
     def __init__(self, made: Mapping[Hashable, Any]) -> None:
         self.made = made
         self.others: dict[Hashable, list[Any]] = {}
         self.awkwardness = 0.0
+        self.padding = 0.0
 
     def pick(self, question: Hashable, options: Sequence[T]) -> T:
         if not options:

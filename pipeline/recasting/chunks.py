@@ -129,6 +129,7 @@ def _end_of_noun(tokens: Sequence[Token], at: int) -> int:
             joins = not before.pause and token.tag in _IN_NOUN_PHRASE
         else:
             modifies = token.tag in ("VBG", "VBN", "RB", "CC") and after.tag in _IN_NOUN_PHRASE
+            modifies = modifies or (before.tag == "DT" and token.tag == "RB" and after.tag == "VBN")
             joins = token.tag in _IN_NOUN_PHRASE or modifies or (before.tag == "PDT" and token.tag == "DT")
         if not joins:
             return end

@@ -26,7 +26,7 @@ class ClauseWriter(VerbWriter):
         tree = self.verb_phrase(first.action, form, subject, asks=asks)
         if not rest:
             return tree
-        if _is_open_ended(first.action) and rest[0].slot.link not in ("clause", "subordinate"):
+        if first.action.is_open_ended and rest[0].slot.link not in ("clause", "subordinate"):
             raise DeadEnd
         if rest[0].slot.link != "and":
             return _append(tree, self.adjunct(rest, first.action))
@@ -48,13 +48,14 @@ class ClauseWriter(VerbWriter):
             seems = after.verb == "appear"
             self.choices.awkwardness += seems
             return [node("S", self.predicate(parts, VerbForm("to")))]
-        if slot.link == "relative":
-            raise DeadEnd
         if slot.link == "participle":
+            form = slot.verb if slot.verb.tense == "none" else PARTICIPLE
+            if after and not (action.restates and action.verb == "wear"):
+                form = PARTICIPLE
             # Without the comma, the participle would describe the noun before it.
             pause = [COMMA] if after and (after.object or after.phrases) else []
             self.choices.awkwardness += 0.5 * len(pause)
-            return [*pause, node("S", self.predicate(parts, slot.verb if slot.verb.tense == "none" else PARTICIPLE))]
+            return [*pause, node("S", self.predicate(parts, form))]
         word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
         if subject or (after and slot.link != "while" and pronoun(self.scene.subject)):
             return [node("SBAR", word, self.clause(parts))]
@@ -92,12 +93,13 @@ class ClauseWriter(VerbWriter):
         if slot.link == "object relative" and subject:
             clause = node("S", node("NP", leaf("PRP", subject.head)), self.predicate(parts, VerbForm(self.tense)))
             return node("SBAR", node("WHNP", who), clause)
-        if subject:
+        if subject or (action is self.scene.main and not action.drafted):
             raise DeadEnd
         if slot.verb.finite:
             if self.scene.subject.is_pronoun:
                 raise DeadEnd
-            return node("SBAR", node("WHNP", who), node("S", self.predicate(parts, slot.verb)))
+            form = slot.verb._replace(progressive=False) if action.verb == "appear" else slot.verb
+            return node("SBAR", node("WHNP", who), node("S", self.predicate(parts, form)))
         if slot.verb.tense == "to" and self.form.clipped and not self.form.framed and not self.form.lead:
             self.choices.awkwardness += 2
             return node("S", self.predicate(parts, slot.verb))
@@ -124,6 +126,7 @@ class ClauseWriter(VerbWriter):
             return self._verbless(indefinite)
         slot, action, _ = parts[0]
         turned = action is self.scene.main and (slot.verb.passive or slot.link == "object relative")
+        turned = turned and self.form.lead not in ("watch", "meet")
         if turned and action.object and can_be_passive(action) and self.choices.whether("object first", usually=True):
             target = self.topic(action.object, indefinite=indefinite)
             self.gap = action.object
@@ -200,14 +203,18 @@ class ClauseWriter(VerbWriter):
             raise DeadEnd
         tree = self.topic(subject, indefinite=indefinite)
         phrases: list[Tree] = []
-        if main.object and (preposition := _object_preposition(main, subject)):
-            phrases.append(node("PP", leaf("IN", preposition), self.noun_phrase(main.object)))
+        for phrase in self.scene.belongings:
+            assert phrase.entity
+            if self.choices.whether(phrase, usually=not phrases):
+                # "A man with food" is true, but tells little. A second "with" reads badly.
+                self.choices.awkwardness += 2.5 * phrase.entity.is_a(lexicon.VAGUE_NOUNS) + 4 * len(phrases)
+                phrases += self.phrase(phrase)
         for phrase in main.phrases:
             if phrase.role == "place" and not (phrase.required and main.object):
                 phrases += self.phrase(phrase, moved=True) if self.choices.whether(phrase, usually=True) else ()
-        if not phrases and tree.children[-1].label != "PP" and main.verb != "show":
+        if not phrases and not self.said.intersection(subject.phrases) and main.verb != "show":
             raise DeadEnd
-        return extend(tree, phrases)
+        return extend(tree, [*phrases, *self.padding()])
 
 
 def extend(noun: Tree, modifiers: Sequence[Tree]) -> Tree:
@@ -223,23 +230,3 @@ def _append(phrase: Tree, more: Sequence[Tree]) -> Tree:
     if last.label == "VP":
         return node("VP", *others, _append(last, more))
     return node("VP", *phrase.children, *more)
-
-
-def _is_open_ended(action: Action) -> bool:
-    """Whether it ends in a clause that would take in a further verb: "shows how to cook and smiles"."""
-    kept = [tree for phrase in action.phrases for tree in phrase.trees]
-    return any(word.label.startswith("VB") for tree in kept for word in tree.leaves())
-
-
-def _object_preposition(action: Action, subject: Entity) -> str:
-    """What joins the subject to the object without the verb, if anything safely does."""
-    target = action.object
-    if not target or action.particle or target.is_pronoun or not subject.is_person:
-        return ""
-    if action.verb == "ride" and target.determiner:
-        return "in" if target.head in ("car", "boat") else "on"
-    if action.verb == "drive" and target.determiner:
-        return "in"
-    handheld = action.verb == "play" and target.is_a(lexicon.HANDHELD)
-    at_hand = action.verb in lexicon.HANDLING_VERBS | {"have"} or handheld
-    return "with" if at_hand and not target.refers_back else ""

@@ -29,30 +29,33 @@ _SURPLUS = 0.7
 
 
 def traits(form: Form) -> Traits:
-    found = {_KINDS[form.kind]: 10.0}
+    found = {_KINDS[form.kind]: 12.0}
     if form.opening:
-        found[f"an opening {form.opening}"] = 7
+        found[f"an opening {form.opening}"] = 9
     if form.lead:
-        found["words that present the subject"] = 4
+        found["words that present the subject"] = 0.5 if form.lead in ("video", "we", "you") else 9
+        _add_verb(found, Slot("main", form.lead_verb._replace(copula=False)), first=True)
     if form.asks:
-        found["a question word"] = 5
+        found["a question word"] = 9
     if form.framed:
-        found['a phrase with "of"'] = 6 if form.kind == "fragment" or form.lead else 0.5
+        found['a phrase with "of"'] = 7 if form.kind == "fragment" or form.lead else 0.5
     if form.subject_phrase:
         found["a phrase after the subject"] = 0.5
     for number, slot in enumerate(form.slots[:_VERBS_COMPARED]):
-        _add_verb(found, slot, first=number == 0 or slot.link == "main")
+        heads_fragment = number == 0 and form.kind == "fragment"
+        _add_verb(found, slot, first=heads_fragment or slot.link == "main")
     return found
 
 
 def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
     if slot.link != "main":
         name = _LINKS[slot.link] + {"front": " at the start", "subject": " after the subject", "rest": ""}[slot.place]
-        found[f"{name} again" if name in found else name] = 3 if slot.link in ("participle", "to") and not first else 7
+        trailing = slot.link in ("participle", "to") and slot.place == "rest" and not first
+        found[f"{name} again" if name in found else name] = 3.5 if trailing else 9
     if not first:
         return
     if slot.verb.passive and slot.verb.tense not in ("can", "could"):
-        found["the passive"] = 6
+        found["the passive"] = 8
     if slot.verb.finite and slot.link == "main":
         tense = f"the {slot.verb.tense} tense" if slot.verb.tense in ("present", "past") else "a modal verb"
         found[tense] = 2

@@ -9,15 +9,15 @@ from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, NOUN_TAGS, VERB_TA
 
 # Words that state nothing, with what each costs. They are true of any video, but an editor would rather do without.
 _STOCK = {
-    "video": 2.5, "view": 2.5, "shot": 2.5, "footage": 2.5, "clip": 0.6, "scene": 2.5, "screen": 1.5, "camera": 2.5,
-    "show": 1.5, "see": 2.0, "appear": 2.5, "roll": 1.5, "catch": 1.5, "film": 1.5, "watch": 1.0, "look": 1.0, "meet": 1.0,
+    "video": 2.0, "view": 2.0, "shot": 2.0, "footage": 2.0, "clip": 0.8, "scene": 2.0, "screen": 1.5, "camera": 2.5,
+    "show": 2.5, "see": 2.0, "appear": 3.0, "roll": 1.5, "catch": 1.5, "film": 1.5, "watch": 1.0, "look": 1.0, "meet": 1.0,
     "here": 1.5,
 }  # fmt: skip
 # Verbs that only reword a phrase, such as "wears" for "in".
 _REWORDING = {"wear": 0.3, "dress": 0.3, "use": 0.5, "hold": 1.5, "sit": 1.5, "face": 0.5}
 _FACT = 0.4
 _REPEAT = 3.0
-_DROPPED = {"main verb": 4.0, "verb": 2.0, "object": 3.0, "noun": 2.5, "modifier": 1.2}
+_DROPPED = {"main verb": 4.0, "verb": 2.0, "object": 3.0, "complement": 7.0, "noun": 3.0, "modifier": 1.2}
 _CONTENT_TAGS = NOUN_TAGS | VERB_TAGS | ADJECTIVE_TAGS | {"CD", "RB"}
 _AUXILIARIES = lexicon.BE | lexicon.HAVE | lexicon.DO | lexicon.MODALS
 
@@ -71,5 +71,9 @@ def _kind(token: Token, scene: Scene) -> str:
         return "modifier" if token.word in inflected_forms("wear") else "verb"
     if scene.main.object and token.word == scene.main.object.core.head:
         return "object"
-    heads = {entity.head for entity in scene.entities()}
+    # "A baby is playing" is true of a baby playing with a cat, but misses the point.
+    first = next(iter(scene.main.phrases), None) if not scene.main.object else None
+    if first and first.entity and token.word == first.entity.core.head:
+        return "complement"
+    heads = {entity.core.head for entity in scene.entities()}
     return "noun" if token.word in heads else "modifier"

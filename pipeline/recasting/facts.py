@@ -1,9 +1,11 @@
-"""Joins a draft and its facts into one scene, and finds the other true ways to say parts of it."""
+"""Joins a draft and its facts into one scene."""
 
 from collections.abc import Sequence
 
 from mimicap.pipeline.recasting import lexicon
 from mimicap.pipeline.recasting.inflection import singular
+from mimicap.pipeline.recasting.noun_reader import keep_adjectives
+from mimicap.pipeline.recasting.restatements import belongings, restatements
 from mimicap.pipeline.recasting.scene import Action, Clause, Entity, Phrase, Scene
 from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, Token
 
@@ -21,7 +23,8 @@ def build_scene(draft: Sequence[Clause], facts: Sequence[Clause]) -> Scene:
             _add_phrase(scene, scene.subject, phrase)
     for clause in facts:
         _add_fact(scene, clause)
-    scene.actions += _restatements(scene)
+    scene.actions += restatements(scene)
+    scene.belongings = belongings(scene)
     return scene
 
 
@@ -73,7 +76,7 @@ def _referent(scene: Scene, mention: Entity) -> Entity | None:
 
 
 def _as_phrase(action: Action) -> Phrase | None:
-    """ "is in a kitchen" and "wears a hat", without their verbs."""
+    """What "is in a kitchen" or "wears a hat" says, without its verb."""
     if action.negated:
         return None
     if action.verb == "wear" and action.object and not action.phrases and action.object.is_a(lexicon.CLOTHES):
@@ -102,61 +105,12 @@ def _add_phrase(scene: Scene, entity: Entity, phrase: Phrase) -> None:
     if not phrase.drafted and any(singular(e.head) == singular(phrase.entity.head) for e in scene.entities()):
         return
     if phrase.role == "clothing":
-        # "A man in a shirt" says nothing, so a garment keeps its colour.
-        phrase.entity.nouns[:0], phrase.entity.adjectives = phrase.entity.adjectives, []
+        keep_adjectives(phrase.entity)
     if entity is scene.subject and phrase.role == "place" and not scene.main.negated:
         placed = [known for known in (*scene.main.phrases, *entity.phrases) if known.role == "place"]
-        if all(known.preposition != phrase.preposition for known in placed):
+        if scene.main.is_open_ended and not entity.phrases:
+            entity.phrases.append(phrase)
+        elif all((known.static or known.preposition) != phrase.preposition for known in placed):
             scene.main.phrases.append(phrase)
     elif all(known.role != phrase.role for known in entity.phrases):
         entity.phrases.append(phrase)
-
-
-def _restatements(scene: Scene) -> list[Action]:
-    """Further verbs for a form that needs them, each of which follows from the scene."""
-    main, subject = scene.main, scene.subject
-    if main.negated:
-        return []
-    phrases = (*main.phrases, *([] if subject.partner else subject.phrases))
-    found = [_as_action(phrase, scene) for phrase in phrases if not phrase.required]
-    found.append(_preparation(main) if subject.is_person else None)
-    if main.verb not in ("show", "be", "appear"):
-        found.append(Action("appear", leads=True))
-    actions = [action for action in found if action and all(action.verb != known.verb for known in scene.actions)]
-    for action in actions:
-        action.drafted = False
-    return actions
-
-
-def _as_action(phrase: Phrase, scene: Scene) -> Action | None:
-    main, thing = scene.main, phrase.entity
-    if not thing or thing.refers_back:
-        return None
-    if phrase.role == "clothing":
-        return Action("wear", object=thing, restates=phrase) if scene.subject.is_person else None
-    if phrase in main.phrases and scene.subject.is_person and not main.passive:
-        first = phrase is main.phrases[0]
-        works = main.verb in lexicon.HANDLING_VERBS | {"type", "talk", "speak", "sing", "work", "run", "fry"}
-        by_means = first and works and phrase.preposition in ("in", "on", "into") and thing.is_a(lexicon.UTENSILS)
-        if phrase.role == "tool" or by_means:
-            return Action("use", object=thing, restates=phrase, leads=True)
-        if first and phrase.preposition in ("to", "into") and thing.head == "camera" and not main.object:
-            return Action("face", object=thing, restates=phrase, leads=True)
-    # "A dog is in a field and runs" would leave the main verb with nothing.
-    others = main.object or any(other is not phrase and other.drafted for other in main.phrases)
-    if phrase.role == "place" and main.verb != "be" and (others or not phrase.drafted):
-        place = Phrase("fixed", phrase.static or phrase.preposition, thing, required=True)
-        return Action("be", phrases=[place], restates=phrase, leads=True)
-    return None
-
-
-def _preparation(main: Action) -> Action | None:
-    """What a person must be doing with the object in order to do the main thing to it."""
-    target = main.object
-    if not target or target.refers_back or main.particle or target.partner:
-        return None
-    handheld = main.verb in ("play", "use") and target.is_a(lexicon.HANDHELD)
-    if handheld or (main.verb in lexicon.HOLDING_VERBS and (target.determiner or target.plural)):
-        return Action("hold", object=target, leads=True)
-    seat = lexicon.SEATS.get((main.verb, singular(target.head)))
-    return Action("sit", phrases=[Phrase("fixed", seat, target, required=True)], leads=True) if seat else None

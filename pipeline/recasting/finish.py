@@ -12,6 +12,9 @@ _ENDING = re.compile(r"([.?!\u2026]*)[\s\"'\u201d\u2019)\]]*$")
 _MINOR_WORDS = lexicon.ARTICLES | lexicon.word_set("and or but as at by for in of on to with from into")
 _OPENERS = lexicon.PREPOSITIONS | lexicon.SUBORDINATORS
 _SUBJECT_STARTS = lexicon.ARTICLES | lexicon.word_set("he she they we it someone people there two three some")
+_POINTERS = lexicon.WH_WORDS | lexicon.word_set(
+    "this that these those here his her their its our your many several each every both all four five six seven eight"
+)
 
 
 def finish(caption: str, exemplar: str | None) -> str:
@@ -28,7 +31,7 @@ def finish(caption: str, exemplar: str | None) -> str:
     elif is_title_case(model):
         inner = range(1, len(pieces) - 1)
         pieces = [p if at in inner and p in _MINOR_WORDS else _capitalised(p) for at, p in enumerate(pieces)]
-    elif next((letter for letter in model if letter.isalnum()), "A").upper() in model[:3]:
+    elif not next((letter for letter in model if letter.isalnum()), "A").islower():
         pieces[0] = _capitalised(pieces[0])
     return " ".join(pieces) + _ending(model, pieces[0].lower().rstrip(","))
 
@@ -56,7 +59,9 @@ def spellings(sentences: Sequence[str], names: Sequence[str] = ()) -> dict[str, 
             if len(parts := words(piece)) != 1 or piece == parts[0] or not piece.isprintable():
                 continue
             word = parts[0]
-            common = parts_of_speech(word) or word in _OPENERS | _SUBJECT_STARTS | lexicon.PRONOUNS | _MINOR_WORDS
+            if word in _MINOR_WORDS:
+                continue
+            common = parts_of_speech(word) or word in _OPENERS | _SUBJECT_STARTS | lexicon.PRONOUNS | _POINTERS
             is_name = word in names and not (word in lexicon.PEOPLE or shouts)
             if piece.lower() != word or (not shouts and at) or is_name or (not common and not shouts and len(word) > 2):
                 found[word] = piece

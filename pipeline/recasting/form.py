@@ -152,7 +152,7 @@ def _subject_before(chunks: Sequence[Chunk], main: int) -> int | None:
     for at in reversed(range(1, main)):
         before = chunks[at - 1]
         free = before.kind in ("noun", "adverb", "adjective") or before.tokens[-1].pause
-        intransitive = before.kind == "verb" and at == main - 1 < len(chunks) - 1
+        intransitive = before.kind == "verb" and at == main - 1 < len(chunks) - 1 and not chunks[main].form.copula
         if chunks[at].kind in ("noun", "there") and (free or intransitive):
             return at
     return None

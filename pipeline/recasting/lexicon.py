@@ -56,7 +56,8 @@ PLACES = word_set(
     home building hall hallway church school library hospital lab laboratory factory workshop warehouse farm zoo
     airport station playground rink ring runway theater theatre auditorium showroom newsroom salon lot meadow
     pasture countryside valley trail path bridge porch patio balcony rooftop lawn snow rain sky space racetrack
-    concert party wedding conference event festival enclosure cave tunnel courtroom museum area setting"""
+    concert party wedding conference event festival enclosure cave tunnel courtroom museum area setting
+    aquarium cage pond crib bathtub carpet"""
 )
 SURFACES = word_set("street road highway sidewalk track racetrack path trail beach stage court runway bridge hill")
 ENCLOSURES = word_set("field park garden forest wood woods jungle desert room hallway city town tunnel store market")
@@ -76,6 +77,9 @@ TOOLS = word_set(
 UTENSILS = word_set(
     "pan pot wok skillet bowl oven microwave stove grill board keyboard laptop computer phone microphone treadmill"
 )
+TOYS = word_set("ball toy balloon stick bone frisbee doll rope string truck")
+VAGUE_NOUNS = word_set("food ingredient mixture something thing item object dish meal recipe stuff substance")
+FURNITURE = word_set("table desk counter podium stove sink piano wall background backdrop")
 ANIMATION = word_set("cartoon animated animation character game anime minecraft")
 HANDHELD = word_set("guitar violin flute trumpet saxophone ukulele banjo phone smartphone camera gun rifle")
 # Nouns for the recording itself, as in "a close-up of".
@@ -89,6 +93,7 @@ MASS_NOUNS = word_set(
     research laundry cargo wheat corn paint mail rubbish garbage dinner lunch breakfast football soccer tennis
     basketball baseball golf chess motion footage everything nothing today tomorrow yesterday night home"""
 )
+ING_NOUNS = word_set("building painting drawing wedding clothing ceiling evening setting lighting icing meeting ring")
 PLURALS = word_set("people police children men women cattle clothes")
 
 COLOURS = word_set("red orange yellow green blue purple pink brown black white gray grey silver gold golden beige")
@@ -123,4 +128,5 @@ SEATS = {
     **{("drive", noun): "in" for noun in word_set("car truck van bus")},
     ("play", "piano"): "at",
 }
+AIMING_VERBS = word_set("look stare gaze glance point aim shoot throw wave smile laugh bark shout yell")
 SEEING_VERBS = word_set("see watch look observe notice meet behold spot view check")

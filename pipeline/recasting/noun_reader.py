@@ -25,6 +25,8 @@ class NounReader:
     def __init__(self, tokens: Sequence[Token]) -> None:
         self.tokens = tokens
         self.at = 0
+        # Until the clause has a finite verb, the next one is its own: "a man wearing a hat and a coat is talking".
+        self.awaits_verb = False
 
     def peek(self, ahead: int = 0) -> Token:
         at = self.at + ahead
@@ -67,14 +69,17 @@ class NounReader:
             return None
         worn = entity.is_a(lexicon.CLOTHES) or (preposition == "in" and entity.head in lexicon.COLOURS)
         if worn and preposition in ("in", "with"):
+            keep_adjectives(entity)
             return Phrase("clothing", preposition, entity)
-        if preposition in lexicon.STATIC_PREPOSITIONS and entity.is_a(lexicon.PLACES) and not entity.refers_back:
+        within = preposition in lexicon.STATIC_PREPOSITIONS and entity.is_a(lexicon.PLACES)
+        beside = preposition in ("at", "in front of", "behind") and entity.is_a(lexicon.FURNITURE)
+        if (within or beside) and not entity.refers_back:
             return Phrase("place", preposition, entity)
         return Phrase("other", preposition, entity)
 
     def _begins_clause(self, entity: Entity, partner: Entity) -> bool:
         if self.peek().tag in FINITE_TAGS:
-            return True
+            return not self.awaits_verb or (is_animate(partner.head) and not is_animate(entity.head))
         return self.peek().tag == "VBG" and is_animate(partner.head) and not is_animate(entity.head)
 
     def _preposition(self) -> str:
@@ -134,6 +139,11 @@ class NounReader:
         if token.tag == "RB":
             return bool(determiner) and after.tag in ADJECTIVE_TAGS | {"VBN"}
         return token.tag == "CC" and bool(run) and run[-1].tag in ADJECTIVE_TAGS and after.tag in _MODIFIER_TAGS
+
+
+def keep_adjectives(garment: Entity) -> None:
+    """To be "in a shirt" says nothing, so a garment keeps its colour."""
+    garment.nouns[:0], garment.adjectives = garment.adjectives, []
 
 
 def _count_plain_adjectives(run: Sequence[Token]) -> int:

@@ -11,6 +11,7 @@ from mimicap.pipeline.recasting.scene import Entity, Phrase, Scene
 from mimicap.pipeline.recasting.tokens import Token
 from mimicap.pipeline.text.trees import Tree
 
+_PADDING = 7.0
 _AS_SUBJECT = {"him": "he", "her": "she", "them": "they", "us": "we", "me": "i"}
 _AS_OBJECT = {subject: other for other, subject in _AS_SUBJECT.items()}
 
@@ -47,10 +48,13 @@ class NounWriter:
         wanted = self.form.determiner
         if own in lexicon.ARTICLES and self.form.clipped and _can_lose_article(entity):
             self.clipped = self.choices.whether("clipped", usually=not (self.framed and self.form.articles))
+            self.choices.awkwardness += 2 * (self.clipped and entity.head in lexicon.GROUPS and bool(entity.of))
+        elif entity.plural and self.form.clipped and not self.form.articles and not entity.determiner:
+            self.clipped = True
         common = entity.nouns[0].tag not in ("NNP", "PRP", "CD") and entity.head not in lexicon.PRONOUNS
         possessed = any(token.tag == "POS" for token in entity.nouns)
         determiner = None
-        if self.clipped:
+        if self.clipped and own in lexicon.ARTICLES and _can_lose_article(entity):
             determiner = ""
         elif common and not possessed and not entity.partner and entity.head not in lexicon.QUANTITIES:
             if indefinite and own == "the":
@@ -111,6 +115,13 @@ class NounWriter:
         for word in reversed([first, *more]):
             tree = node("PP", leaf("TO" if word == "to" else "IN", word), tree)
         return (tree,)
+
+    def padding(self) -> list[Tree]:
+        """A last phrase that is true of anything in a video. It costs more than it gains, unless content is cheap."""
+        if self.framed or self.form.lead == "video" or not self.choices.whether("padding"):
+            return []
+        self.choices.padding += _PADDING
+        return [stock_phrase("in", "this", "video")]
 
     def _plain_noun_phrase(self, entity: Entity, determiner: str | None) -> Tree:
         adjectives: Sequence[Token] = ()

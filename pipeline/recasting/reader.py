@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mimicap.pipeline.recasting import lexicon
-from mimicap.pipeline.recasting.inflection import verb_lemma, verb_tags
+from mimicap.pipeline.recasting.inflection import inflect, verb_lemma, verb_tags
 from mimicap.pipeline.recasting.noun_reader import NounReader
 from mimicap.pipeline.recasting.scene import Action, Clause, Entity, Phrase
 from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, FINITE_TAGS, VERB_TAGS, Token, is_animate
@@ -38,6 +38,7 @@ class _ClauseReader(NounReader):
 
     def clause(self) -> Clause | None:
         fronted = self.prepositional_phrase(before_verb=True)
+        meanwhile = self._opening_participle() if not self.at else None
         if self.peek().word in ("there", "here", "this", "it") and self.peek(1).word in lexicon.BE | {"'s"}:
             presents = self.peek(2).tag in ("DT", "CD") or self.peek().word == "there"
             self.at += 2 * presents
@@ -52,9 +53,24 @@ class _ClauseReader(NounReader):
         if fronted and fronted.entity and not fronted.entity.is_a(lexicon.PICTURES):
             fronted.required = fronted.role != "place"
             actions[0].phrases.append(fronted)
+        actions += [meanwhile] if meanwhile else []
         for action in actions:
             _assign_roles(action)
         return _in_active_voice(Clause(subject, actions))
+
+    def _opening_participle(self) -> Action | None:
+        """As in "Smiling, she opens a gift". Only the comma shows where it ends."""
+        end = next((at + 1 for at, token in enumerate(self.tokens) if token.pause), 0)
+        if self.peek().tag != "VBG" or not end:
+            return None
+        opening = _ClauseReader(self.tree, self.tokens[:end])
+        action = opening._verb_group(None)
+        if action:
+            opening._complements(action)
+        if not action or opening.peek().word or any(phrase.trees and phrase.required for phrase in action.phrases):
+            return None
+        self.at = end
+        return action
 
     def _subject(self) -> Entity | None:
         subject = self.entity(before_verb=True)
@@ -63,6 +79,9 @@ class _ClauseReader(NounReader):
                 subject = subject.of
             elif self.peek().word in ("shows", "showing") and self.peek(1).tag in ("DT", "CD", "NNS"):
                 self.take()
+                subject = self.entity(before_verb=True)
+            elif (self.peek().word, self.peek(1).word) == ("is", "of"):
+                self.at += 2
                 subject = self.entity(before_verb=True)
         if not subject or subject.head in ("i", "you"):
             return None
@@ -90,6 +109,7 @@ class _ClauseReader(NounReader):
                 subject.plural = True
             if first.tag in FINITE_TAGS and finite is None:
                 finite = action
+            self.awaits_verb = finite is None
             self._complements(action)
             actions.append(action)
         if self.peek().word and self.peek().word not in _LINKS:
@@ -123,6 +143,9 @@ class _ClauseReader(NounReader):
             return self._verb_group(None)
         ongoing = any(verb.tag == "VBG" for verb in verbs)
         verb = verb_lemma(last.word, last.tag)
+        # The base form of a word that no dictionary has is a guess, which is trusted only if it gives the word back.
+        if not verb_tags(last.word) and verb != "be" and inflect(verb, last.tag) != last.word:
+            return None
         return Action(verb, adverb=adverb, passive=passive, ongoing=ongoing, negated=negated, position=self.at)
 
     def _complements(self, action: Action) -> None:
@@ -169,7 +192,9 @@ class _ClauseReader(NounReader):
         last = action.phrases[-1].entity if action.phrases else action.object
         if last is None:
             return action.verb in lexicon.COMPLETE_VERBS
-        at_rest = action.verb in lexicon.POSTURE_VERBS | {"be", "wear"} or last.is_a(lexicon.PLACES)
+        located = bool(action.phrases) and action.phrases[-1].preposition in lexicon.STATIC_PREPOSITIONS
+        at_rest = located and (action.verb in lexicon.POSTURE_VERBS | {"be"} or last.is_a(lexicon.PLACES))
+        at_rest = at_rest or last.is_a(lexicon.CLOTHES)
         return (at_rest or token.word == "using") and not is_animate(last.core.head)
 
     def _rest(self, action: Action) -> Phrase:
@@ -213,7 +238,7 @@ def _state_of(subject: Entity) -> Action:
         located = last.preposition in lexicon.STATIC_PREPOSITIONS
         if located and (last.role == "place" or len(subject.phrases) == 1):
             return Action("be", phrases=[subject.phrases.pop()])
-    return Action("show", passive=True)
+    return Action("show", passive=True, drafted=False)
 
 
 def _assign_roles(action: Action) -> None:
@@ -238,7 +263,8 @@ def _assign_roles(action: Action) -> None:
             elif not phrases and moves and phrase.preposition in lexicon.PATH_PREPOSITIONS:
                 phrase.static = _static_preposition(phrase)
                 phrase.role = "place" if phrase.static else "spot"
-        if phrase.role == "place" and before and not _locates_subject(action, phrases):
+        aimed = phrase.preposition == "at" and action.verb in lexicon.AIMING_VERBS
+        if phrase.role == "place" and (aimed or (before and not _locates_subject(action, phrases))):
             phrase.role = "other"
         phrases.append(phrase)
     action.phrases = phrases
@@ -269,7 +295,7 @@ def _is_bound(phrase: Phrase) -> bool:
 def _locates_subject(action: Action, earlier: Sequence[Phrase]) -> bool:
     """The man who talks about a car on a road, or draws a boat on a lake, is in neither place."""
     depicts = action.verb in ("show", "watch", "draw", "paint", "describe", "discuss", "display", "film", "feature")
-    return not depicts and not any(phrase.preposition in ("about", "at", "of", "with") for phrase in earlier)
+    return not depicts and not any(phrase.preposition in ("about", "at", "of") for phrase in earlier)
 
 
 def _in_active_voice(clause: Clause) -> Clause:

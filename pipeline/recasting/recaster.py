@@ -22,7 +22,7 @@ from mimicap.pipeline.text.trees import read_tree
 
 
 # How many of the grammar's candidates are parsed for the final choice. Parsing is most of the time taken.
-FINALISTS = 4
+FINALISTS = 5
 # Stands in for a draft that cannot be said without a banned word.
 _NOTHING_TO_SAY = "Something is happening"
 _NO_TREE = "(ROOT)"

@@ -1,6 +1,7 @@
 """What a draft and its facts say, apart from the grammar that they say it in."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cached_property
 from typing import Literal
 
 from mimicap.pipeline.recasting import lexicon
@@ -92,6 +93,12 @@ class Action:
     leads: bool = False
     position: int = 0
 
+    @property
+    def is_open_ended(self) -> bool:
+        """Whether it ends in a clause that would take in whatever came next: "shows how to cook and smiles"."""
+        kept = [tree for phrase in self.phrases for tree in phrase.trees]
+        return any(word.label.startswith("VB") for tree in kept for word in tree.leaves())
+
 
 @dataclass(eq=False)
 class Clause:
@@ -101,15 +108,27 @@ class Clause:
 
 @dataclass(eq=False)
 class Scene:
-    """`actions` are the subject's, the main one first. `others` are clauses about anything else."""
+    """`actions` are the subject's, the main one first. `others` are clauses about anything else.
+
+    `belongings` join the subject to the main action's nouns without its verb: "on a horse", "with a knife".
+    """
 
     subject: Entity
     actions: list[Action]
     others: list[Clause]
+    belongings: list[Phrase] = field(default_factory=list)
 
     @property
     def main(self) -> Action:
         return self.actions[0]
+
+    @cached_property
+    def members(self) -> "Scene | None":
+        """The same scene, told of "people" where its subject is "a group of people"."""
+        group, core = self.subject, self.subject.core
+        if core is group or not core.plural or group.partner or group.head in ("couple", "pair", "few"):
+            return None
+        return replace(self, subject=replace(core, phrases=[*core.phrases, *group.phrases]))
 
     def entities(self) -> list[Entity]:
         """Every noun phrase, the subject first."""

@@ -19,7 +19,7 @@ from mimicap.pipeline.text.trees import Tree
 _STARTS = ("presented", "main action", "object first")
 # The parser's tree is seldom further than this from the grammar's own, so a candidate that trails by more cannot win.
 MARGIN = 3.0
-_MAX_TRIES = 150
+_MAX_TRIES = 200
 
 
 class Flat(NamedTuple):
@@ -111,7 +111,7 @@ class Search:
             choices = Choices(made)
             try:
                 tree = Tree("ROOT", (SentenceWriter(self.scene, self.target.form, choices).sentence(),))
-                self.tried[key] = self._cost(tree, choices.awkwardness, bound), choices.others
+                self.tried[key] = self._cost(tree, choices.awkwardness + self.content_weight * choices.padding, bound), choices.others
             except DeadEnd:
                 self.tried[key] = float("inf"), choices.others
         return self.tried[key]

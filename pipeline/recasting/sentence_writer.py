@@ -19,13 +19,16 @@ _NEUTRAL_PICTURES = ("video", "view", "shot", "footage", "clip", "scene")
 class SentenceWriter(ClauseWriter):
     def sentence(self) -> Tree:
         form = self.form
+        if (members := self.scene.members) and self.choices.whether("members"):
+            self.scene = members
         lead, lead_verb, slots = form.lead, form.lead_verb, form.slots
         main = next((at for at, slot in enumerate(slots) if slot.link == "main"), None)
         # "The video shows" takes the main verb's place, and leaves the action to a participle or relative clause.
         if form.kind == "statement" and main is not None and not lead and not form.asks:
             later = [slot for slot in slots[main + 1 :] if slot.link in ("participle", "relative")]
-            if later and self.choices.whether("presented"):
-                lead, lead_verb, slots = "video", slots[main].verb, slots[main + 1 :]
+            if not slots[main].verb.passive and self.choices.whether("presented"):
+                lead, lead_verb, slots = "video", slots[main].verb, later
+                lead = "this" if lead_verb.copula else lead
         if form.kind == "inversion":
             return self._inversion()
         parts = cast(self.scene, slots, self.choices, presented=bool(lead) or form.kind == "fragment")
@@ -88,6 +91,8 @@ class SentenceWriter(ClauseWriter):
             raise DeadEnd
         slot, action, _ = rest[0]
         turned = slot.verb.passive and action.object and action is self.scene.main and can_be_passive(action)
+        # "A bag can be held by a man" would say only that it is possible.
+        turned = turned and slot.verb.tense not in lexicon.MODALS - {"will"}
         alone = not early and not any(known.place == "front" for known in self.form.slots)
         if turned and action.object and alone and self.choices.whether("object first", usually=True):
             target = self.topic(action.object)
@@ -175,7 +180,11 @@ class SentenceWriter(ClauseWriter):
             complement = node("PP", leaf("IN", "at"), shown) if preposition else shown
             return node("S", *opening, stack(verb_chain(verb, form, True), [complement]))
         form = VerbForm(form.tense, perfect=form.perfect)
-        plural = (self.gap or self.scene.subject).plural and not self.framed and names
+        # "There is a man and a woman", "this is a group of people": the verb goes by the first noun.
+        first = self.gap or self.scene.subject
+        single = first.determiner is not None and first.determiner.word in ("a", "an") and first.core is first
+        plural = first.plural and names and not (self.framed or single or first.head in lexicon.GROUPS)
+
         if lead == "video":
             subject, verb, plural = node("NP", leaf("DT", "the"), leaf("NN", "video")), "show", False
         elif lead in ("we", "you"):

@@ -41,7 +41,12 @@ def tokens_of(tree: Tree, paused: Collection[int] = ()) -> list[Token]:
     for at, token in enumerate(tokens):
         before = tokens[at - 1] if at else END
         after = tokens[at + 1] if at + 1 < len(tokens) else END
-        tokens[at] = token._replace(tag=_local_tag(before, token, after))
+        tag = _local_tag(before, token, after)
+        # "is flying a kite and laughing": the second verb is like the first.
+        parallel = before.word == "and" and any(earlier.tag == "VBG" for earlier in tokens[:at])
+        if parallel and tag == "NN" and after.tag not in NOUN_TAGS and _is_participle(token.word):
+            tag = "VBG"
+        tokens[at] = token._replace(tag=tag)
     if not any(token.tag in VERB_TAGS for token in tokens):
         _find_verb(tokens)
     return tokens
@@ -53,6 +58,10 @@ def is_person(noun: str) -> bool:
 
 def is_animate(noun: str) -> bool:
     return is_person(noun) or singular(noun) in lexicon.ANIMALS
+
+
+def _is_participle(word: str) -> bool:
+    return "VBG" in verb_tags(word) and word not in lexicon.ING_NOUNS
 
 
 def _local_tag(before: Token, token: Token, after: Token) -> str:
@@ -77,7 +86,7 @@ def _local_tag(before: Token, token: Token, after: Token) -> str:
     if tag in VERB_TAGS - {"MD"} and possible and tag not in possible and word not in lexicon.BE:
         tag = next(known for known in ("VBZ", "VBG", "VBP", "VBN", "VBD", "VB") if known in possible)
     opens_object = after.tag in DETERMINER_TAGS or after.word in ("it", "them")
-    if tag in NOUN_TAGS | ADJECTIVE_TAGS and "VBG" in possible:
+    if tag in NOUN_TAGS | ADJECTIVE_TAGS and _is_participle(word):
         after_doer = before.tag in NOUN_TAGS and is_animate(before.word)
         if before.word in lexicon.BE or after_doer or (opens_object and before.tag in NOUN_TAGS | {"CC"}):
             return "VBG"
@@ -100,8 +109,12 @@ def _find_verb(tokens: list[Token]) -> None:
     """Taggers take the verb of a headline for a noun. It is the word that could not be part of the noun before it."""
     for at in range(1, len(tokens)):
         before, token = tokens[at - 1], tokens[at]
-        if before.tag not in NOUN_TAGS or token.tag not in NOUN_TAGS or before.pause:
+        if before.tag not in NOUN_TAGS or token.tag not in NOUN_TAGS | ADJECTIVE_TAGS or before.pause:
             continue
+        after = tokens[at + 1].word if at + 1 < len(tokens) else ""
+        if _is_participle(token.word) and after not in ("room", "board", "pool", "machine", "pan", "lot", "table"):
+            tokens[at] = token._replace(tag="VBG")
+            return
         possible = verb_tags(token.word)
         if before.tag == "NNS" and "VBP" in possible and at + 1 < len(tokens):
             tokens[at] = token._replace(tag="VBP")

@@ -126,6 +126,8 @@ class VerbWriter(NounWriter):
             target = self.noun_phrase(action.object)
             found.insert(0 if target.children[0].label == "PRP" else len(found), target)
         found += self.phrases(action.phrases)
+        if action is self.scene.main and not action.is_open_ended:
+            found += self.padding()
         if action.verb == "appear" and not action.drafted and not self.before_infinitive:
             found.append(stock_phrase("on", "", "screen"))
         return found
@@ -142,7 +144,9 @@ class VerbWriter(NounWriter):
         while count and action.phrases[count - 1].role == "place" and not action.phrases[count - 1].required:
             count -= 1
         early = self.phrases([phrase for phrase in action.phrases[:count] if phrase.entity or phrase.required])
-        late = self.phrases(action.phrases[count:])
+        # In "tells a story about a war" the phrase belongs to the object, and is out of place without it.
+        self.choices.awkwardness += 3 * any(phrase.preposition == "about" and phrase in self.said for phrase in action.phrases)
+        late = [*self.phrases(action.phrases[count:]), *self.padding()]
         by = node("PP", leaf("IN", "by"), agent)
         agent_last = bool(late) and agent.children[-1].label in ("VP", "SBAR")
         return stack(chain, [*particle, *early, *((*late, by) if agent_last else (by, *late)), *after])
