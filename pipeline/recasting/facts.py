@@ -1,9 +1,11 @@
-"""Joins a draft and its facts into one scene, and finds the other true ways to say parts of it."""
+"""Joins a draft and its facts into one scene."""
 
 from collections.abc import Sequence
 
 from mimicap.pipeline.recasting import lexicon
 from mimicap.pipeline.recasting.inflection import singular
+from mimicap.pipeline.recasting.noun_reader import keep_adjectives
+from mimicap.pipeline.recasting.restatements import belongings, restatements
 from mimicap.pipeline.recasting.scene import Action, Clause, Entity, Phrase, Scene
 from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, Token
 
@@ -21,7 +23,8 @@ def build_scene(draft: Sequence[Clause], facts: Sequence[Clause]) -> Scene:
             _add_phrase(scene, scene.subject, phrase)
     for clause in facts:
         _add_fact(scene, clause)
-    scene.actions += _restatements(scene)
+    scene.actions += restatements(scene)
+    scene.belongings = belongings(scene)
     return scene
 
 
@@ -73,7 +76,7 @@ def _referent(scene: Scene, mention: Entity) -> Entity | None:
 
 
 def _as_phrase(action: Action) -> Phrase | None:
-    """ "is in a kitchen" and "wears a hat", without their verbs."""
+    """What "is in a kitchen" or "wears a hat" says, without its verb."""
     if action.negated:
         return None
     if action.verb == "wear" and action.object and not action.phrases and action.object.is_a(lexicon.CLOTHES):
@@ -102,38 +105,12 @@ def _add_phrase(scene: Scene, entity: Entity, phrase: Phrase) -> None:
     if not phrase.drafted and any(singular(e.head) == singular(phrase.entity.head) for e in scene.entities()):
         return
     if phrase.role == "clothing":
-        # "A man in a shirt" says nothing, so a garment keeps its colour.
-        phrase.entity.nouns[:0], phrase.entity.adjectives = phrase.entity.adjectives, []
+        keep_adjectives(phrase.entity)
     if entity is scene.subject and phrase.role == "place" and not scene.main.negated:
         placed = [known for known in (*scene.main.phrases, *entity.phrases) if known.role == "place"]
-        if all(known.preposition != phrase.preposition for known in placed):
+        if scene.main.is_open_ended and not entity.phrases:
+            entity.phrases.append(phrase)
+        elif all((known.static or known.preposition) != phrase.preposition for known in placed):
             scene.main.phrases.append(phrase)
     elif all(known.role != phrase.role for known in entity.phrases):
         entity.phrases.append(phrase)
-
-
-def _restatements(scene: Scene) -> list[Action]:
-    """Further verbs for a form that needs them, each of which follows from the scene."""
-    main, subject = scene.main, scene.subject
-    if main.negated:
-        return []
-    found = []
-    for phrase in (*main.phrases, *([] if subject.partner else subject.phrases)):
-        if phrase.required or not phrase.entity:
-            continue
-        if phrase.role == "tool":
-            found.append(Action("use", object=phrase.entity, restates=phrase, leads=True))
-        elif phrase.role == "clothing" and subject.is_person:
-            found.append(Action("wear", object=phrase.entity, restates=phrase))
-        elif phrase.role == "place" and main.verb != "be":
-            place = Phrase("fixed", phrase.preposition, phrase.entity, required=True)
-            found.append(Action("be", phrases=[place], restates=phrase, leads=True))
-    if main.object and subject.is_person and not main.object.refers_back and not main.particle:
-        handheld = main.verb in ("play", "use") and main.object.is_a(lexicon.HANDHELD)
-        if main.object.determiner and (handheld or main.verb in lexicon.HOLDING_VERBS):
-            found.append(Action("hold", object=main.object, leads=True))
-    if main.verb not in ("show", "be", "appear"):
-        found.append(Action("appear", leads=True))
-    for action in found:
-        action.drafted = False
-    return found

@@ -19,13 +19,16 @@ _NEUTRAL_PICTURES = ("video", "view", "shot", "footage", "clip", "scene")
 class SentenceWriter(ClauseWriter):
     def sentence(self) -> Tree:
         form = self.form
+        if (members := self.scene.members) and self.choices.whether("members"):
+            self.scene = members
         lead, lead_verb, slots = form.lead, form.lead_verb, form.slots
         main = next((at for at, slot in enumerate(slots) if slot.link == "main"), None)
         # "The video shows" takes the main verb's place, and leaves the action to a participle or relative clause.
         if form.kind == "statement" and main is not None and not lead and not form.asks:
             later = [slot for slot in slots[main + 1 :] if slot.link in ("participle", "relative")]
-            if later and self.choices.whether("presented"):
-                lead, lead_verb, slots = "video", slots[main].verb, slots[main + 1 :]
+            if not slots[main].verb.passive and self.choices.whether("presented"):
+                lead, lead_verb, slots = "video", slots[main].verb, later
+                lead = "this" if lead_verb.copula else lead
         if form.kind == "inversion":
             return self._inversion()
         parts = cast(self.scene, slots, self.choices, presented=bool(lead) or form.kind == "fragment")
@@ -60,14 +63,14 @@ class SentenceWriter(ClauseWriter):
             return [node("ADVP", leaf("RB", adverb if self.fronted else "here")), COMMA]
         if self.form.opening == "phrase":
             phrase = self.choices.pick("opening", [*self._frontable(), None])
-            return [*self.phrase(phrase), COMMA] if phrase else [stock_phrase("in", "this", "video"), COMMA]
+            return [*self.phrase(phrase, moved=True), COMMA] if phrase else [stock_phrase("in", "this", "video"), COMMA]
         return []
 
     def _frontable(self) -> list[Phrase]:
         phrases = [
             phrase
             for phrase in self.movable(("place", "tool", "spot"))
-            if not phrase.required and phrase.preposition not in lexicon.PATH_PREPOSITIONS
+            if not phrase.required and (phrase.static or phrase.preposition not in lexicon.PATH_PREPOSITIONS)
         ]
         worn = [phrase for phrase in self.scene.subject.phrases if phrase.role in ("clothing", "place")]
         alone = len(self.scene.subject.phrases) == 1 and not self.scene.subject.partner
@@ -88,6 +91,8 @@ class SentenceWriter(ClauseWriter):
             raise DeadEnd
         slot, action, _ = rest[0]
         turned = slot.verb.passive and action.object and action is self.scene.main and can_be_passive(action)
+        # "A bag can be held by a man" would say only that it is possible.
+        turned = turned and slot.verb.tense not in lexicon.MODALS - {"will"}
         alone = not early and not any(known.place == "front" for known in self.form.slots)
         if turned and action.object and alone and self.choices.whether("object first", usually=True):
             target = self.topic(action.object)
@@ -127,11 +132,11 @@ class SentenceWriter(ClauseWriter):
         """ "Who is cooking?" would lose the subject, so the question is "Which man is cooking?"."""
         subject = self.scene.subject
         own = subject.determiner
-        if (own and own.tag != "DT") or subject.partner or subject.head in lexicon.PRONOUNS | lexicon.QUANTITIES:
+        if (own and own.tag == "PRP$") or subject.partner or subject.head in lexicon.PRONOUNS | lexicon.QUANTITIES:
             raise DeadEnd
         if subject.nouns[0].tag == "NNP" or parts[0].slot.link != "main":
             raise DeadEnd
-        noun = self.noun_phrase(subject, determiner="", subject=True)
+        noun = self.noun_phrase(subject, determiner=None if own and own.tag == "CD" else "", subject=True)
         wh = node("WHNP", leaf("WDT", "which"), *noun.children)
         return node("SBARQ", wh, node("SQ", self.predicate(parts, parts[0].slot.verb)))
 
@@ -144,6 +149,8 @@ class SentenceWriter(ClauseWriter):
         be = stack(verb_chain("be", plain, scene.subject.plural), [])
         doing = [Part(Slot("participle", PARTICIPLE), main)]
         if not self.form.opening:
+            if not main.object and not any(phrase.drafted for phrase in main.phrases):
+                raise DeadEnd
             return node("SINV", self.predicate(doing, PARTICIPLE), be, self.topic(scene.subject))
         phrase = self.choices.pick("opening", [*self.movable(("place", "spot")), None])
         first = main.phrases[0] if main.phrases else None
@@ -154,7 +161,7 @@ class SentenceWriter(ClauseWriter):
                 return node("SINV", *self.phrase(phrase), verb, self.topic(scene.subject))
         if phrase and (phrase.required or phrase.role != "place"):
             raise DeadEnd
-        opening = self.phrase(phrase) if phrase else [stock_phrase("in", "this", "video")]
+        opening = self.phrase(phrase, moved=True) if phrase else [stock_phrase("in", "this", "video")]
         self.choices.awkwardness += 2
         return node("SINV", *opening, be, self.described(doing))
 
@@ -164,7 +171,8 @@ class SentenceWriter(ClauseWriter):
         exists = lead in ("there", "here", "this", "it")
         if exists and self.scene.subject.is_pronoun:
             raise DeadEnd
-        shown = self._framed(parts, indefinite=lead == "there") if exists else self._perceived(lead, parts)
+        names = exists and (lead in ("there", "it") or not parts or parts[0].slot.word != "how")
+        shown = self._framed(parts, indefinite=lead == "there") if names else self._perceived(lead, parts)
         if lead in ("watch", "look at", "see", "meet"):
             verb, *preposition = lead.split()
             if verb == "meet" and not self.scene.subject.is_person:
@@ -172,7 +180,11 @@ class SentenceWriter(ClauseWriter):
             complement = node("PP", leaf("IN", "at"), shown) if preposition else shown
             return node("S", *opening, stack(verb_chain(verb, form, True), [complement]))
         form = VerbForm(form.tense, perfect=form.perfect)
-        plural = (self.gap or self.scene.subject).plural and not self.framed
+        # "There is a man and a woman", "this is a group of people": the verb goes by the first noun.
+        first = self.gap or self.scene.subject
+        single = first.determiner is not None and first.determiner.word in ("a", "an") and first.core is first
+        plural = first.plural and names and not (self.framed or single or first.head in lexicon.GROUPS)
+
         if lead == "video":
             subject, verb, plural = node("NP", leaf("DT", "the"), leaf("NN", "video")), "show", False
         elif lead in ("we", "you"):
