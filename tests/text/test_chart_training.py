@@ -98,6 +98,7 @@ def test_automatic_trees_are_repaired_or_dropped():
     sound += ["(NP (NNP new) (NNP york))"]
     faulty = {
         "(NP (NNP new) (NNS shoes))": sound[0],
+        "(S (VP (VB go) (ADVP (NN downstairs))))": "(S (VP (VB go) (ADVP (RB downstairs))))",
         "(S (NP (NNS cars)) (VP (VBG racing)))": "(NP (NP (NNS cars)) (VP (VBG racing)))",
     }
     lost = ["(S (NP (NNS cars)) (VP (NN race)))", "(FRAG (NP (NNS cars)) (ADJP (VBG racing)))"]

@@ -18,7 +18,7 @@ def repair(trees: list[Tree]) -> list[Tree]:
         for leaf in tree.leaves():
             counts[leaf.word][leaf.label] += 1
     usual_tags = {word: tags.most_common(1)[0][0] for word, tags in counts.items()}
-    repaired = (_as_noun_phrase(_without_false_names(tree, usual_tags)) for tree in trees)
+    repaired = (_as_noun_phrase(_with_adverbs(_without_false_names(tree, usual_tags))) for tree in trees)
     return [tree for tree in repaired if _is_well_formed(tree)]
 
 
@@ -42,6 +42,13 @@ def _without_false_names(tree: Tree, usual_tags: dict[str | None, str]) -> Tree:
         else:
             children.append(child)
     return Tree(tree.label, tuple(children))
+
+
+def _with_adverbs(tree: Tree) -> Tree:
+    """A noun or preposition that is a whole adverb phrase (`downstairs`, `outside`) is an adverb, as in MASC."""
+    if tree.label == "ADVP" and [child.label for child in tree.children] in (["NN"], ["IN"]):
+        return Tree("ADVP", (Tree("RB", word=tree.children[0].word),))
+    return tree._replace(children=tuple(map(_with_adverbs, tree.children)))
 
 
 def _as_noun_phrase(tree: Tree) -> Tree:
