@@ -1,6 +1,7 @@
 """mimicap: raw videos in, the result tables of SMCG and VCT out. The default target is the demo."""
 
 from functools import partial
+from operator import attrgetter
 
 from snakemake.utils import min_version
 

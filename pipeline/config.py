@@ -1,5 +1,6 @@
 """The config: its schema, and how the defaults, a preset and a user's own keys become one checked object."""
 
+from mimicap.pipeline.methods.sweeps import sweep
 import difflib
 import re
 from collections.abc import Mapping
@@ -27,6 +28,7 @@ OWN_FILE = Path("mimicap.yaml")
 # Names that users may have taken before we did. An entry of theirs that has one of these keys stands alone.
 LATER_NAMES = [
     ("backbones", ["siglip"], {"kind", "name"}),
+    ("datasets", ["msrvtt-1ka"], {"annotations", "source"}),
     ("feature_sets", ["siglip"], {"frames"}),
     ("method_settings", ["scaffold-no-repeats", "vlm", "vlm-prompted", "recast"], {"family"}),
 ]
@@ -77,6 +79,19 @@ class Dataset(Settings):
     max_missing: Annotated[float, Field(ge=0, le=1)] = 0.0
     methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec", "scaffold"])
     features: dict[str, Name] = Field(default={})
+    part_of: Name | None = None
+    test_ids: Text | None = None
+    trained_on: Name | None = None
+
+    @property
+    def has_no_captions(self) -> bool:
+        return bool(self.videos) and not (self.annotations or self.part_of) and self.source.form == "table"
+
+    @model_validator(mode="after")
+    def _a_part_has_its_list(self) -> Self:
+        if bool(self.part_of) != bool(self.test_ids):
+            raise ValueError("give both `part_of` and `test_ids`, or neither")
+        return self
 
 
 class Config(Settings):
@@ -110,8 +125,12 @@ class Config(Settings):
     method_settings: dict[Name, dict[str, Any]]
 
     @cached_property
+    def _sweeps(self) -> dict[str, dict[str, Family]]:
+        return {name: self._read_methods(name, changes) for name, changes in self.method_settings.items()}
+
+    @cached_property
     def _methods(self) -> dict[str, Family]:
-        return {name: self._read_method(name, changes) for name, changes in self.method_settings.items()}
+        return {name: method for methods in self._sweeps.values() for name, method in methods.items()}
 
     def method(self, name: str) -> Family:
         check_name("method", name, self._methods)
@@ -125,9 +144,10 @@ class Config(Settings):
 
     def methods_of(self, dataset: str) -> list[str]:
         """`all` leaves out the methods that wait for a vision-language model, which takes seconds a clip."""
-        every = [name for name in self.method_settings if not self._needs_drafts(name)]
+        every = [name for name in self._methods if not self._needs_drafts(name)]
+        groups = {"all": every, **self._sweeps}
         chosen = self.methods or self.datasets[dataset].methods
-        return list(dict.fromkeys(name for given in chosen for name in (every if given == "all" else [given])))
+        return list(dict.fromkeys(name for given in chosen for name in groups.get(given, [given])))
 
     def first_trained_alike(self, name: str) -> str:
         """Methods that differ only in how they search share the model of the first of them."""
@@ -141,20 +161,22 @@ class Config(Settings):
         if not settings.features:
             return [NO_FEATURES]
         of_dataset = self.datasets[dataset].features.get(settings.section or settings.family)
-        usual = self.method_settings[method].get("features") or of_dataset or settings.features
+        section = getattr(self, settings.section or settings.family, {})
+        usual = of_dataset if of_dataset and settings.features == section.get("features") else settings.features
         return list(dict.fromkeys(self.features or [usual]))
 
     def _needs_drafts(self, name: str) -> bool:
         needs = self.needs(name, self.method(name).features or NO_FEATURES)
         return bool(needs.drafts) or any(map(self._needs_drafts, needs.methods))
 
-    def _read_method(self, name: str, changes: dict[str, Any]) -> Family:
+    def _read_methods(self, name: str, changes: dict[str, Any]) -> dict[str, Family]:
         try:
             family = family_named(str(changes.get("family")))
             section = getattr(self, family.section or changes["family"], {})
             required = {key for key, field in family.model_fields.items() if field.is_required()}
             given = {key: value for key, value in changes.items() if value is not None or key not in required}
-            return family.model_validate(_merged(section, given))
+            swept = sweep(name, family, given)
+            return {label: family.model_validate(_merged(section, own)) for label, own in swept.items()}
         except (ValidationError, MimicapError) as error:
             problem = _explain(error) if isinstance(error, ValidationError) else error
             raise MimicapError(f"in the method `{name}`, {problem}") from None
@@ -192,7 +214,7 @@ def _check_references(config: Config) -> None:
             raise MimicapError(_not_a_key(key))
         if not isinstance(section, Mapping):
             raise MimicapError(f"`{key}` is {section!r}: it should hold that family's settings.")
-    for name in config.method_settings:
+    for name in config._methods:
         _check_not_circular(config, [name])
     for methods in (
         config.methods or [],
@@ -200,7 +222,7 @@ def _check_references(config: Config) -> None:
         *(dataset.methods for dataset in config.datasets.values()),
     ):
         for name in methods:
-            check_name("method", name, [*config.method_settings, "all"])
+            check_name("method", name, config._sweeps | config._methods | {"all": None})
     chosen = [name for dataset in config.datasets.values() for name in dataset.features.values()]
     for family in (family for dataset in config.datasets.values() for family in dataset.features):
         check_name("family", family, {*FAMILIES, *(method["family"] for method in config.method_settings.values())})
@@ -209,6 +231,10 @@ def _check_references(config: Config) -> None:
     for features in config.feature_sets.values():
         for name in features.frames, features.motion_backbone or features.frames:
             check_name("backbone", name, config.backbones)
+    trainable = [name for name, dataset in config.datasets.items() if not (dataset.part_of or dataset.trained_on)]
+    for dataset in config.datasets.values():
+        for name in filter(None, [dataset.part_of, dataset.trained_on]):
+            check_name("dataset with a training split", name, trainable)
     if config.similarity:
         check_name("hub backbone", config.similarity, [n for n, b in config.backbones.items() if isinstance(b, Hub)])
     for name in filter(RESERVED.fullmatch, config.datasets):

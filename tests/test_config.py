@@ -104,3 +104,11 @@ def test_a_users_own_entry_under_a_name_that_we_took_later_is_not_mixed_with_our
     assert (config.backbones["siglip"].kind, config.feature_sets["siglip"].local) == ("timm", "maps")
     assert config.method("recast").trains
     assert load_config({"backbones": {"siglip": {"fps": 2}}}).backbones["siglip"].kind == "hub"
+
+
+def test_a_sweep_names_each_combination_and_leaves_a_setting_that_is_a_list_alone():
+    swept = {"family": "smcg", "beam": [1, 3], "training": {"learning_rate": [0.1]}}
+    banning = {"family": "recast", "never": ["dog", "cat"]}
+    config = load_config({"method_settings": {"a": swept, "b": banning}, "methods": "a,b"})
+    assert config.methods_of("msvd") == ["a-beam1-learning_rate0_1", "a-beam3-learning_rate0_1", "b"]
+    assert config.method("a-beam3-learning_rate0_1").beam == 3

@@ -26,7 +26,7 @@ def doctor(
     words = [*(config or []), *context.args]
     if "=" in dataset:  # no dataset was named, so the second setting landed here
         dataset, words = "demo", [dataset, *words]
-    project = Project(dict(map(_setting, words)))
+    project = Project(dict(map(read_setting, words)))
     inputs = Inputs(project, dataset)
     preset = inputs.config.preset
     print(f"{dataset}, with the {preset} preset, for {', '.join(inputs.methods)}\n")
@@ -39,7 +39,7 @@ def doctor(
     raise typer.Exit(int(bool(missing)))
 
 
-def _setting(word: str) -> tuple[str, Any]:
+def read_setting(word: str) -> tuple[str, Any]:
     import yaml
 
     key, equals, value = word.partition("=")

@@ -5,7 +5,7 @@ import sys
 
 import typer
 
-from mimicap.pipeline.cli import caption, doctor, extract, parse, recast, run, score, sql
+from mimicap.pipeline.cli import caption, doctor, export, extract, parse, recast, run, score, sql
 from mimicap.pipeline.core.errors import MimicapError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app.command(add_help_option=False, context_settings={"allow_extra_args": True, "
 app.command()(extract.extract)
 app.command()(parse.parse)
 app.command()(score.score)
+app.command(context_settings={"allow_extra_args": True})(export.export)
 app.command()(sql.sql)
 app.command(context_settings={"allow_extra_args": True})(doctor.doctor)
 

@@ -22,6 +22,7 @@ def score(
     parser: Annotated[Path | None, typer.Option(help="For TED: bundled, general, or a parser's folder.")] = None,
     judge_parser: Annotated[Path | None, typer.Option(help="A second parser, for ted_judge.")] = None,
     videos: Annotated[Path | None, typer.Option(help="The clips' folder, for siglip_score.")] = None,
+    split: Annotated[str | None, typer.Option(help="Score only train, val or test, or the ids in a file.")] = None,
     against: Annotated[Path | None, typer.Option(help="Other predictions, for paired tests.")] = None,
     items: Annotated[Path | None, typer.Option(help="Write each prediction's scores to this Parquet file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
@@ -37,7 +38,7 @@ def score(
         against=against,
         items=items,
         judge_parser=judge_parser,
-        videos=videos,
+        videos=videos, split=split,
     )
     print(json.dumps(result) if as_json else _for_reading(result))
     for note in result["notes"]:

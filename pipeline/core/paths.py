@@ -37,6 +37,7 @@ PREVIEWS = "results/{dataset}/previews.parquet"
 NO_FEATURES = "none"  # stands for the feature set of a method that reads no pack
 RUN = "{dataset}/{preset}/{features}/{method}/seed{seed}"
 MODEL = f"results/{RUN}/model"
+WEIGHTS = "weights.safetensors"  # in the model
 RESUME = "resume.pt"  # beside the model
 HISTORY = f"results/{RUN}/history.parquet"
 PREDICTIONS = f"results/{RUN}/{{split}}/predictions.parquet"

@@ -60,7 +60,7 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
     kept = [first_rows[clip_id] for clip_id in texts]
     if not kept:
         raise MimicapError(f"{named}: no clip has a caption with words. Check that these are the right files.")
-    if source.form in _OPEN_FORMS:
+    if source.form in _OPEN_FORMS and any(clip.split != "test" for clip in kept):
         kept = _with_every_split(kept, source, named)
     _note_shared_videos(kept, repairs)
 

@@ -1,5 +1,6 @@
 """Reference captions from any one annotation file, whose form is told from its content."""
 
+from mimicap.pipeline.core import tables
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -56,3 +57,13 @@ def _from_object(content: dict[str, Any], path: Path) -> Iterable[tuple[str, str
         lists = checked(content, dict[str, list[str]], path, "a list of captions for each id")
         return [(name, caption) for name, captions in lists.items() for caption in captions]
     return table.references(path)  # JSON Lines, with one line
+
+
+def references_of_split(captions: Path, clips: Path, split: str) -> dict[str, list[str]]:
+    """The published captions of every clip in the split."""
+    rows = tables.CLIPS.read(clips, ["clip_id", "split"]).to_pylist()
+    references: dict[str, list[str]] = {row["clip_id"]: [] for row in rows if row["split"] == split}
+    for row in tables.CAPTIONS.read(captions, ["clip_id", "caption"]).to_pylist():
+        if row["clip_id"] in references:
+            references[row["clip_id"]].append(row["caption"])
+    return references

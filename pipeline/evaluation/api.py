@@ -1,5 +1,6 @@
 """`mimicap.score`, which `mimicap score` prints: every score for anyone's predictions."""
 
+from mimicap.pipeline.evaluation.inputs import clips_of_split
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -30,6 +31,7 @@ def score(
     items: File | None = None,
     judge_parser: File | None = None,
     videos: File | None = None,
+    split: File | None = None,
 ) -> dict[str, Any]:
     """Score captions against references, on the papers' scales.
 
@@ -39,6 +41,7 @@ def score(
     `vectors` is a GloVe file or a model's folder, for COS. `parser` is `bundled`, `general` or a parser's folder,
     for TED, and `judge_parser` a second one, for `ted_judge`. `videos` is the clips' folder, for `siglip_score`;
     with it, `references` may be left out. `against` is another system's predictions, for paired tests.
+    `split` keeps only the references of `train`, `val` or `test`, or of the ids that a file lists.
     `items` is a Parquet file to write each prediction's scores to.
 
     The result has each score under its name (None if it has no value) with its 95% interval (`cider_low`,
@@ -52,6 +55,9 @@ def score(
     given = {"predictions": predictions} | ({} if against is None else {"against": against})
     if references is not None:
         wanted, notes = load_references(references)
+        if split:
+            clips = clips_of_split(references, str(split))
+            wanted = {clip: captions for clip, captions in wanted.items() if clip in clips}
     elif videos:
         wanted, notes = {row.id: [] for row in load_predictions(predictions, "predictions")}, []
         if unscored := [name for name in names if METRICS[name].reads_references]:

@@ -1,5 +1,10 @@
 """What `mimicap.score` accepts: predictions and references, from files or from memory."""
 
+from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
+from mimicap.pipeline.datasets.references import references_of_split
+from mimicap.pipeline.datasets.rows import Repairs
+from mimicap.pipeline.datasets.splits import split_named
+from mimicap.pipeline.datasets.untrained import read_ids
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -36,8 +41,7 @@ def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]
     if isinstance(given, Mapping):
         sources = {"references": by_clip((row.id, row.caption) for row in from_mapping(given, "references"))}
     else:
-        paths = [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-        distinct = {path.resolve(): path for path in paths}
+        distinct = {path.resolve(): path for path in _paths(given)}
         sources = {str(path): _read_references(path) for path in distinct.values()}
     pooled: dict[str, list[str]] = {}
     for source, references in sources.items():
@@ -49,6 +53,31 @@ def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]
     if sum(map(len, sources.values())) > len(pooled):
         return pooled, ["Some clips are in several reference files. Their references are pooled."]
     return pooled, []
+
+
+def clips_of_split(given: References, split: str) -> set[str]:
+    """`split` is train, val or test, as the reference files divide their clips, or a file that lists ids."""
+    if Path(split).is_file():
+        return set(read_ids(Path(split)))
+    name, clips = split_named(split, "`split`"), set()
+    for path in [] if isinstance(given, Mapping) else _paths(given):
+        if path.suffix == ".parquet":
+            clips |= references_of_split(path, path.with_name("clips.parquet"), name).keys()
+        elif path.name in msvd.S2VT:
+            clips |= read_references(path).keys() if msvd.S2VT[path.name] == name else set()
+        else:
+            reader = msrvtt if path.name in msrvtt.FILES else activitynet if path.name in activitynet.FILES else table
+            clips |= {row.clip_id for row in reader.rows([path], Repairs()) if row.split == name}
+    if not clips:
+        raise MimicapError(
+            f"The references name no `{name}` clips. Give the workflow's results/DATASET/captions.parquet as the "
+            "references, or a file of ids as `split`."
+        )
+    return clips
+
+
+def _paths(given: File | Sequence[File]) -> list[Path]:
+    return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
 
 
 def _read_references(path: Path) -> dict[str, list[str]]:

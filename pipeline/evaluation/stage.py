@@ -1,5 +1,7 @@
 """The workflow's scoring stage: one run's predictions in, its per-item scores out."""
 
+from mimicap.pipeline.datasets.references import references_of_split
+from mimicap.pipeline.metrics.catalogue import METRICS
 import logging
 from collections.abc import Sequence
 from pathlib import Path
@@ -39,38 +41,32 @@ def score_run(
             f"{predictions}: there is nothing to score, since no clip of the `{run['split']}` split has "
             "features. Check the dataset's splits, and that its videos are in place."
         )
-    references = _references(captions, clips, run["split"])
+    references = references_of_split(captions, clips, run["split"])
     scored_clips = {item.clip_id for item in items}
-    if strangers := sorted(clip for clip in scored_clips if not references.get(clip)):
+    if strangers := sorted(clip for clip in scored_clips if clip not in references):
         raise MimicapError(
             f"{predictions}: {len(strangers):,} of its clips, such as `{strangers[0]}`, have no "
             f"`{run['split']}` captions in {captions}. Delete the predictions and run the workflow again."
         )
+    has_exemplars, has_references = any(item.exemplar for item in items), any(references.values())
     scored = score_items(
         items,
         references,
-        vectors=_vectors(vectors, vector_source, captions, items),
-        parser=_trees(exemplar_parses, prediction_parses) if exemplar_parses else None,
+        [name for name, metric in METRICS.items() if has_references or not metric.reads_references],
+        vectors=_vectors(vectors, vector_source, captions, items) if has_references else None,
+        parser=_trees(exemplar_parses, prediction_parses) if exemplar_parses and has_exemplars else None,
         tagger=_tags(prediction_tokens) if any(item.tags for item in items) else None,
         lm=_surprisals(fluency) if fluency else None,
-        judge=_trees(*judged) if judged else None,
+        judge=_trees(*judged) if judged and has_exemplars else None,
         similarity=_cosines(similarity) if similarity else None,
     )
+    if missing := about.get("unanswered"):
+        scored.notes.append(f"Items with no caption: {missing:,} of {missing + len(items):,}. They are left out.")
     for note in scored.notes:
         log.warning(note)
     run |= {"clips": len(scored_clips), "split_clips": len(references)}
     SCORES.write(scores, scored.items, run | {"signature": scored.signature, "notes": scored.notes})
     log.info(f"scored {len(items):,} captions of {len(scored_clips):,} clips")
-
-
-def _references(captions: Path, clips: Path, split: str) -> dict[str, list[str]]:
-    """The published captions of every clip in the split."""
-    rows = tables.CLIPS.read(clips, ["clip_id", "split"]).to_pylist()
-    references: dict[str, list[str]] = {row["clip_id"]: [] for row in rows if row["split"] == split}
-    for row in tables.CAPTIONS.read(captions, ["clip_id", "caption"]).to_pylist():
-        if row["clip_id"] in references:
-            references[row["clip_id"]].append(row["caption"])
-    return references
 
 
 def _vectors(selected: Path, source: Path, captions: Path, items: list[Item]) -> Lookup:

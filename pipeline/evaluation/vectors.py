@@ -25,7 +25,7 @@ def select(source: Path, texts: list[Path], vectors: Path) -> None:
     """Keep the vectors of the words in the `text` columns of `texts`, so that `source` is read only once."""
     columns = (pq.read_table(path, columns=["text"])["text"].drop_null().unique() for path in texts)
     words = {word for column in columns for text in column.to_pylist() for word in text.split()}
-    name, found = read_vectors(source, words)
+    name, found = read_vectors(source, words) if words else (source.name, {})
     log.info(f"{name} has {len(found):,} of {len(words):,} words")
     kept = sorted(found)
     tables.VECTORS.write(vectors, {"word": kept, "vector": [found[word] for word in kept]}, {"source": name})

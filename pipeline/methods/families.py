@@ -3,7 +3,7 @@
 import importlib
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.methods import exemplar, recast, scaffold, smcg, vct, vlm
+from mimicap.pipeline.methods import exemplar, predictions, recast, scaffold, smcg, vct, vlm
 from mimicap.pipeline.methods.family import Family
 
 FAMILIES: dict[str, type[Family]] = {
@@ -13,6 +13,7 @@ FAMILIES: dict[str, type[Family]] = {
     "scaffold": scaffold.Method,
     "vlm": vlm.Method,
     "recast": recast.Method,
+    "predictions": predictions.Method,
 }
 
 

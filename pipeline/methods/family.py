@@ -33,6 +33,8 @@ class Needs(NamedTuple):
     files: Sequence[str] = ()  # as the config gives them
     methods: Sequence[str] = ()  # whose predictions it reads
     drafts: Drafting | None = None
+    checkpoint: str | None = None  # a `model` folder that was trained elsewhere
+    references: bool = False  # the dataset's captions, for `mimicap.load_features`
 
 
 @dataclass(frozen=True)
@@ -47,12 +49,16 @@ class Run:
     drafts: list[Row]
     model: Path | None
     device: str
+    dataset: str
+    features: str
+    seed: int
 
 
 class Family(Settings):
     """A subclass is a family, its fields are the settings, and an instance is a method: a row of the table."""
 
-    trains: ClassVar[bool] = False
+    # Whether it has a run for each of `seeds`.
+    seeded: ClassVar[bool] = False
     # Whether it is scored with exemplars. `caption` is, though it does not read them.
     has_exemplars: ClassVar[bool] = True
     # The top-level section of the config that its settings start from, if not the one of its own name.
@@ -60,6 +66,11 @@ class Family(Settings):
 
     family: str
     features: Name | None = None  # a feature set, for a method that reads packs
+
+    @property
+    def trains(self) -> bool:
+        """Whether the `train` rule makes a model for it."""
+        return False
 
     @property
     def training_key(self) -> Any:

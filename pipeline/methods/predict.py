@@ -1,5 +1,7 @@
 """The prediction stage: it gathers what a method needs, and writes what the method answers."""
 
+from collections.abc import Mapping
+from mimicap.pipeline.core.errors import MimicapError
 import logging
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -7,7 +9,6 @@ from typing import Any
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.matching import match_videos
-from mimicap.pipeline.features.packs import open_packs, usable_clips
 from mimicap.pipeline.methods.families import family_named
 from mimicap.pipeline.methods.family import Row, Run
 from mimicap.pipeline.video.scan import scan
@@ -32,32 +33,61 @@ def predict(
     methods: dict[str, Path] | None = None,
     drafts: Sequence[Path] = (),
     device: str = "auto",
+    dataset: str = "",
 ) -> None:
     """A clip is left out if it lacks the features or the video that the method needs."""
     method = family_named(settings["family"]).model_validate(settings)
     wanted = {clip["clip_id"]: clip for clip in tables.CLIPS.read(clips).to_pylist() if clip["split"] == about["split"]}
-    packs = open_packs(frames, motion, local) if frames else {}
-    if packs:
+    if not wanted:
+        raise MimicapError(f"{clips}: the dataset has no `{about['split']}` clips. Ask for its other table.")
+    packs = {}
+    if frames:
+        from mimicap.pipeline.features.packs import open_packs, usable_clips  # it imports torch
+
+        packs = open_packs(frames, motion, local)
         wanted = {name: wanted[name] for name in usable_clips(packs, about["split"])}
-    if videos:
-        paths = {video.video_id: video.path for video in scan(videos)}
-        found = match_videos({clip["video_id"] for clip in wanted.values()}, paths)
-        wanted = {n: c | {"video": paths[found[c["video_id"]]]} for n, c in wanted.items() if c["video_id"] in found}
-    items = [wanted[item["clip_id"]] | item for item in _items(wanted, exemplars, parses)]
+    items = items_of(with_videos(wanted, videos) if videos else wanted, exemplars, parses)
     others = {name: tables.PREDICTIONS.read(path).to_pylist() for name, path in (methods or {}).items()}
     drafted = [row for shard in drafts for row in tables.DRAFTS.read(shard).to_pylist()]
-    rows = list(method.predict(Run(items, packs, hub_models or {}, files or {}, others, drafted, model, device)))
-    tables.PREDICTIONS.write(predictions, rows, about | {"settings": settings, "model": model and str(model)})
+    run = Run(
+        items=items,
+        packs=packs,
+        hub_models=hub_models or {},
+        files=files or {},
+        methods=others,
+        drafts=drafted,
+        model=model.parent if model and model.is_file() else model,  # a checkpoint is watched by its weights
+        device=device,
+        dataset=dataset,
+        features=about["features"],
+        seed=about["seed"],
+    )
+    rows = list(method.predict(run))
+    unanswered = len(items) - len(rows) if any(row.get("exemplar") for row in rows) else 0
+    about = about | {"settings": settings, "model": run.model and str(run.model), "unanswered": unanswered}
+    tables.PREDICTIONS.write(predictions, rows, about)
     log.info(f"{len(rows):,} captions for {len({row['clip_id'] for row in rows}):,} clips")
 
 
-def _items(clips: Collection[str], exemplars: Path | None, parses: Path | None) -> list[Row]:
+def with_videos(clips: Mapping[str, Row], folder: Path) -> dict[str, Row]:
+    """Those that have a video, each with its path."""
+    paths = {video.video_id: video.path for video in scan(folder)}
+    found = match_videos({clip["video_id"] for clip in clips.values()}, paths)
+    present = {name: clip for name, clip in clips.items() if clip["video_id"] in found}
+    return {name: clip | {"video": paths[found[clip["video_id"]]]} for name, clip in present.items()}
+
+
+def items_of(clips: Mapping[str, Row], exemplars: Path | None, parses: Path | None) -> list[Row]:
     """Without `exemplars` a clip is one item."""
     if not (exemplars and parses):
-        return [{"clip_id": clip, "number": 0, "exemplar": None, "tree": None} for clip in clips]
+        return [clip | {"number": 0, "exemplar": None, "tree": None} for clip in clips.values()]
     trees = tables.read_trees(parses)
     drawn = [row for row in tables.EXEMPLARS.read(exemplars).to_pylist() if row["clip_id"] in clips]
-    items = [row | {"exemplar": row["text"], "tree": trees[row["text"]]} for row in drawn if row["text"] in trees]
+    items = [
+        clips[row["clip_id"]] | {"number": row["number"], "exemplar": row["text"], "tree": trees[row["text"]]}
+        for row in drawn
+        if row["text"] in trees
+    ]
     if len(items) < len(drawn):
         log.warning(f"{len(drawn) - len(items):,} items are left out, since their exemplars have no tree")
     return items

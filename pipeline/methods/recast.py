@@ -1,5 +1,6 @@
 """A draft, rewritten in the exemplar's form."""
 
+from mimicap.pipeline.methods.predictions import captions_in
 import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
@@ -50,21 +51,13 @@ class Method(Family, RecastSettings):
 
     def _with_drafts(self, run: Run) -> list[tuple[Row, Row]]:
         """Each item that has a draft: the one with its number if there is one, and else its clip's first."""
-        rows = self._read(run.files[self.path], run) if self.path else run.methods[self.drafts]
+        rows = captions_in(run.files[self.path], run) if self.path else run.methods[self.drafts]
         drafts = {(row["clip_id"], row["number"]): row for row in rows if 0 < len(words(row["caption"])) <= MAX_WORDS}
         if unusable := len(rows) - len(drafts):
             log.warning(f"{unusable:,} drafts are left out, since they have no words or more than {MAX_WORDS}")
         firsts = {row["clip_id"]: row for row in reversed(drafts.values())}
         items = [item for item in run.items if item["clip_id"] in firsts]
         return [(item, drafts.get((item["clip_id"], item["number"]), firsts[item["clip_id"]])) for item in items]
-
-    def _read(self, path: Path, run: Run) -> list[Row]:
-        from mimicap.pipeline.datasets.ids import match
-        from mimicap.pipeline.datasets.predictions import read_predictions
-
-        if not (found := match(read_predictions(path), {item["clip_id"] for item in run.items}).items):
-            raise MimicapError(f"{path}: none of its ids is a clip of this split. Check the file, and the split.")
-        return [item._asdict() for item in found]
 
     def _ask(self, run: Run, device: str) -> Callable[[str], str] | None:
         from mimicap.pipeline.drafting.drafter import Drafter

@@ -1,5 +1,6 @@
 """The checked config of one invocation, and where it says that a user's inputs are."""
 
+from collections.abc import Callable
 import os
 import re
 import subprocess
@@ -39,6 +40,15 @@ class Project:
 
     def dataset(self, name: str) -> Dataset:
         return self.config_of(name).datasets[name]
+
+    def holder_of_videos(self, name: str) -> str:
+        """The dataset whose videos and features this one uses. A part with none of its own shares the whole's."""
+        dataset = self.dataset(name)
+        return name if dataset.videos or self.in_data(name, "videos").exists() else dataset.part_of or name
+
+    def names(self, wanted: Callable[[Dataset], object]) -> str:
+        """A pattern for the datasets of one kind."""
+        return "|".join(name for name, dataset in self.config.datasets.items() if wanted(dataset)) or "(?!)"
 
     def in_data(self, *parts: str) -> Path:
         return Path(self.config.data, *parts).expanduser()

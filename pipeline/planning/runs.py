@@ -45,17 +45,28 @@ class RunPlan:
         return lambda wildcards: self.text.path(pattern, wildcards) if condition(wildcards) else []
 
     def model(self, wildcards: Wildcards) -> Input:
-        return (
-            paths.MODEL.format_map(self.trained_run(dict(wildcards.items()))) if self.method(wildcards).trains else []
-        )
+        if checkpoint := self.needs(wildcards).checkpoint:
+            return self._weights_in(checkpoint, wildcards)
+        if not self.method(wildcards).trains:
+            return []
+        return paths.MODEL.format_map(self.trained_run(dict(wildcards.items())))
+
+    def initial_model(self, wildcards: Wildcards) -> Input:
+        folder = self._trained(wildcards).fine_tune
+        return self._weights_in(folder, wildcards) if folder else []
 
     def trained_run(self, run: Run) -> Run:
         """The run whose model this one uses. One that has its own, or has begun to train one, keeps to that."""
+        dataset = self.project.dataset(run["dataset"])
+        run = run | {"dataset": dataset.trained_on or dataset.part_of or run["dataset"]}
         model = Path(paths.MODEL.format_map(run))
         if model.exists() or model.with_name(paths.RESUME).exists():
             return run
         config = self.project.config_of(run["dataset"], run["preset"])
         return run | {"method": config.first_trained_alike(run["method"])}
+
+    def references(self, wildcards: Wildcards) -> Input:
+        return paths.CAPTIONS.format(dataset=wildcards.dataset) if self.needs(wildcards).references else []
 
     def has_exemplars(self, wildcards: Wildcards) -> bool:
         return self.method(wildcards).has_exemplars
@@ -90,6 +101,9 @@ class RunPlan:
         )
         return {"network": method.network, "training": method.training, "viewing": viewing, "seed": int(wildcards.seed)}
 
+    def train_places(self, wildcards: Wildcards) -> dict[str, Any]:
+        return {"dataset": wildcards.dataset, "save_every": self.project.config.save_every, **self.project.device}
+
     def drafts(self, wildcards: Wildcards) -> Input:
         if not self.needs(wildcards).drafts:
             return []
@@ -103,7 +117,7 @@ class RunPlan:
         return [self.project.hub_model(name, key) for name in self.needs(wildcards).hub_models]
 
     def files(self, wildcards: Wildcards) -> list[str]:
-        names = [name.replace("{dataset}", wildcards.dataset) for name in self.needs(wildcards).files]
+        names = [name.replace("{dataset}", wildcards.dataset).replace("{split}", wildcards.split) for name in self.needs(wildcards).files]
         return [str(self.project.locate(name, f"method_settings.{wildcards.method}")) for name in names]
 
     def other_predictions(self, wildcards: Wildcards) -> list[str]:
@@ -122,6 +136,7 @@ class RunPlan:
             "files": dict(zip(needs.files, self.files(wildcards), strict=True)),
             "methods": dict(zip(needs.methods, self.other_predictions(wildcards), strict=True)),
             "videos": self.video.folder(wildcards.dataset) if needs.videos else None,
+            "dataset": wildcards.dataset,
             **self.project.device,
         }
 
@@ -163,7 +178,8 @@ class RunPlan:
     def of_method(self, dataset: str, method: str, features: str, split: str) -> list[Run]:
         config = self.project.config_of(dataset)
         names = {"dataset": dataset, "preset": config.preset, "features": features, "method": method, "split": split}
-        seeds = dict.fromkeys(config.seeds) if config.method(method).trains else [0]
+        seeded = config.method(method).seeded and not config.needs(method, features).checkpoint
+        seeds = dict.fromkeys(config.seeds) if seeded else [0]
         return [names | {"seed": str(seed)} for seed in seeds]
 
     def first_run(self, dataset: str, method: str, split: str) -> Run:
@@ -186,7 +202,18 @@ class RunPlan:
             run for row in PAPER_TABLES[name] for run in self.of_method(row.dataset, row.method, row.features, "test")
         ]
 
+    def _weights_in(self, given: str, wildcards: Wildcards) -> str:
+        """The file and not its folder, which may be a rule's output: Snakemake would make that again."""
+        folder = self.project.locate(given, f"method_settings.{wildcards.method}")
+        weights = (folder / "model" if (folder / "model").is_dir() else folder) / paths.WEIGHTS
+        return str(self.project.locate(weights, f"method_settings.{wildcards.method}"))
+
     def _trained(self, wildcards: Wildcards) -> TrainedFamily:
-        if not isinstance(method := self.method(wildcards), TrainedFamily):
+        if not isinstance(method := self.method(wildcards), TrainedFamily) or not method.trains:
             raise MimicapError(f"the method `{wildcards.method}` has no model to train.")
+        if self.project.dataset(wildcards.dataset).has_no_captions:
+            raise MimicapError(
+                f"the dataset `{wildcards.dataset}` has no captions to train `{wildcards.method}` on. Set its "
+                "`annotations` to a CSV file, or its `trained_on` to a dataset that has them."
+            )
         return method

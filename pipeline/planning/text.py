@@ -39,7 +39,17 @@ class TextPlan:
         return annotation_files(dataset.source.form, folder)
 
     def annotations(self, wildcards: Wildcards) -> Input:
+        dataset = self.project.dataset(wildcards.dataset)
+        if dataset.part_of or dataset.has_no_captions:  # another rule makes its clips
+            return []
         return list(map(str, self.annotation_files(wildcards.dataset)))
+
+    def test_ids(self, wildcards: Wildcards) -> Input:
+        name = wildcards.dataset
+        return str(self.project.locate(str(self.project.dataset(name).test_ids), f"datasets.{name}.test_ids"))
+
+    def of_the_whole(self, pattern: str) -> Callable[[Wildcards], Input]:
+        return lambda wildcards: pattern.format(dataset=self.project.dataset(wildcards.dataset).part_of)
 
     def source(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"source": self.project.dataset(wildcards.dataset).source}

@@ -1,5 +1,6 @@
 """Inputs and settings of the rules that extract and pack features."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -40,10 +41,11 @@ class VideoPlan:
     def source(self, wildcards: Wildcards) -> Path:
         """The folder of videos, or the published features that stand in for them."""
         if imported := self.imported(wildcards):
-            return self.project.locate(imported.path.replace("{dataset}", wildcards.dataset), "the backbone's path")
+            return self.project.locate(imported.path.replace("{dataset}", self.project.holder_of_videos(wildcards.dataset)), "the backbone's path")
         return self.folder(wildcards.dataset)
 
-    def folder(self, name: str) -> Path:
+    def folder(self, dataset: str) -> Path:
+        name = self.project.holder_of_videos(dataset)
         if name == DEMO:
             return Path(paths.DEMO_VIDEOS)
         videos = self.project.dataset(name).videos or self.project.in_data(name, "videos")
@@ -51,7 +53,7 @@ class VideoPlan:
 
     def drawn_videos(self, wildcards: Wildcards) -> Input:
         """Only the demo's videos are a rule's output. Any others are watched by their fingerprints."""
-        return paths.DEMO_VIDEOS if wildcards.dataset == DEMO else []
+        return paths.DEMO_VIDEOS if self.project.holder_of_videos(wildcards.dataset) == DEMO else []
 
     def place_of_videos(self, wildcards: Wildcards) -> dict[str, Any]:
         return {"folder": self.folder(wildcards.dataset)}
@@ -120,11 +122,12 @@ class VideoPlan:
         tolerated = 1 if self.project.config.allow_missing else self.project.dataset(wildcards.dataset).max_missing
         return {"imported": bool(self.imported(wildcards)), "max_missing": tolerated}
 
-    def feature_shards(self, wildcards: Wildcards) -> Input:
-        return self.shards(paths.FEATURES, wildcards.dataset, store=wildcards.pack.removesuffix(".mean"))
+    def packed_shards(self, pattern: str) -> Callable[[Wildcards], Input]:
+        def files(wildcards: Wildcards) -> Input:
+            holder = self.project.holder_of_videos(wildcards.dataset)
+            return self.shards(pattern, holder, store=wildcards.pack.removesuffix(".mean"))
 
-    def status_shards(self, wildcards: Wildcards) -> Input:
-        return self.shards(paths.STATUS, wildcards.dataset, store=wildcards.pack.removesuffix(".mean"))
+        return files
 
     def pack_settings(self, wildcards: Wildcards) -> dict[str, Any]:
         rows = {"": self.project.dataset(wildcards.dataset).frames, "local": LOCAL_MAPS_A_CLIP, "mean": None}
@@ -141,10 +144,10 @@ class VideoPlan:
         return [pattern.format(dataset=dataset, shard=f"{shard:03}", **names) for shard in shards]
 
     def _ranges(self, wildcards: Wildcards) -> Ranges:
-        """Each video's clips, under the name of its file."""
-        name = wildcards.dataset
+        """Each video's clips, under the name of its file. Datasets of whole videos, which are slow to read, have none."""
+        name = self.project.dataset(wildcards.dataset).part_of or wildcards.dataset
         source = self.project.dataset(name).source
-        if name == DEMO or source.form in ("msrvtt", "msvd"):  # whole videos, and slow to read
+        if name == DEMO or source.form in ("msrvtt", "msvd") or self.project.dataset(name).has_no_captions:
             return {}
         if name not in self._segments:
             ranges = segments(self.text.annotation_files(name), source)

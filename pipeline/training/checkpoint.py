@@ -1,5 +1,6 @@
 """A checkpoint is a folder: the weights as safetensors, and in JSON all else that is needed to use them."""
 
+from mimicap.pipeline.core.paths import WEIGHTS
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -18,7 +19,7 @@ from mimicap.pipeline.training.networks import Network
 from mimicap.pipeline.training.settings import FeatureConfig
 
 VERSION = 1
-DESCRIPTION, WEIGHTS = "model.json", "weights.safetensors"
+DESCRIPTION, ORIGIN = "model.json", "training.json"
 
 
 class ModelConfig(Settings):
@@ -49,10 +50,12 @@ class ModelConfig(Settings):
                 )
 
 
-def save_checkpoint(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor]) -> None:
+def save_checkpoint(folder: Path, config: ModelConfig, weights: Mapping[str, Tensor], origin: dict[str, Any]) -> None:
+    """`origin` says how it was trained. It is for people, and loading does not need it."""
     with atomic(folder) as draft:
         draft.mkdir()
         (draft / DESCRIPTION).write_text(config.model_dump_json(indent=1), encoding="utf-8")
+        (draft / ORIGIN).write_text(json.dumps({"version": VERSION, **origin}, indent=1), encoding="utf-8")
         (draft / WEIGHTS).write_bytes(save(dict(weights), metadata={"version": str(VERSION)}))
 
 

@@ -1,5 +1,9 @@
 """The training loop."""
 
+from collections.abc import Iterator
+from pathlib import Path
+from mimicap.pipeline.core import tables
+from mimicap.pipeline.training.drop_connect import drop_connect
 import logging
 import math
 import time
@@ -25,41 +29,44 @@ Validate = Callable[[Captioner], dict[str, float]]
 
 def make_optimizer(model: Captioner, training: Training) -> torch.optim.Optimizer:
     if training.optimiser == "rmsprop":
-        return torch.optim.RMSprop(model.parameters(), training.learning_rate, foreach=True)
+        return torch.optim.RMSprop(model.parameters(), training.learning_rate, weight_decay=training.weight_decay, foreach=True)
     fused = next(model.parameters()).device.type in ("cpu", "cuda")
-    return torch.optim.Adam(model.parameters(), training.learning_rate, fused=fused)
+    return torch.optim.Adam(model.parameters(), training.learning_rate, weight_decay=training.weight_decay, fused=fused)
 
 
-def learning_rate(training: Training, step: int, steps: int) -> float:
+def learning_rate(training: Training, step: int, steps: int, epoch: int = 0) -> float:
     """`decay` rises over the first 3% of the steps, holds, and falls towards zero over the last half."""
     if training.schedule == "constant":
         return training.learning_rate
+    if training.schedule == "step":
+        return training.learning_rate * training.step_factor ** (epoch // training.step_epochs)
     return training.learning_rate * min((step + 1) / (0.03 * steps), 1.0, 2 * (steps - step) / steps)
 
 
 def train_step(
-    model: Captioner, optimizer: torch.optim.Optimizer, batch: Batch, epoch: int, max_gradient_norm: float
+    model: Captioner, optimizer: torch.optim.Optimizer, batch: Batch, epoch: int, max_gradient_norm: float, dropped: float = 0
 ) -> dict[str, Tensor]:
     device = batch.words.ids.device
     optimizer.zero_grad()
     means: dict[str, Tensor] = {}
-    for part in parts_of(batch, model):
-        with autocast(device, wanted=device.type == "cuda"):
-            terms = model.losses(part, epoch)
-        share = len(part.words.ids) / len(batch.words.ids)
-        (share * terms["total"]).backward()
-        means = {name: means.get(name, 0) + share * value.detach() for name, value in terms.items()}
+    with drop_connect(model, dropped):
+        for part in parts_of(batch, model):
+            with autocast(device, wanted=device.type == "cuda"):
+                terms = model.losses(part, epoch)
+            share = len(part.words.ids) / len(batch.words.ids)
+            (share * terms["total"]).backward()
+            means = {name: means.get(name, 0) + share * value.detach() for name, value in terms.items()}
     torch.nn.utils.clip_grad_norm_(model.parameters(), max_gradient_norm)
     optimizer.step()
     return means
 
 
 def fit(
-    model: Captioner, examples: Examples, validate: Validate, training: Training, seed: int, resume: ResumeFile
+    model: Captioner, examples: Examples, validate: Validate, training: Training, seed: int, resume: ResumeFile, history: Path
 ) -> TrainState:
     """Train to the end. The result holds the history, and the weights of the best epoch on validation.
 
-    Between saves and validations the host reads no result, so it never waits for the GPU.
+    `history` is written after each epoch. Between saves and validations the host reads no result, so it never waits for the GPU.
     """
     device = next(model.parameters()).device
     optimizer = make_optimizer(model, training)
@@ -70,24 +77,28 @@ def fit(
     epochs = math.ceil(steps / steps_an_epoch)
     saved = time.monotonic()
 
-    while state.step < steps:
+    def remaining() -> Iterator[Batch]:
+        while state.step < steps:
+            epoch, done = divmod(state.step, steps_an_epoch)
+            length = min(steps_an_epoch, steps - epoch * steps_an_epoch)
+            model.train()
+            yield from examples.stream(examples.order(training, seed, epoch)[done:length], device)
+
+    for batch in progress(remaining(), f"steps of {epochs} epochs", steps - state.step):
         epoch, done = divmod(state.step, steps_an_epoch)
-        length = min(steps_an_epoch, steps - epoch * steps_an_epoch)
-        batches = examples.stream(examples.order(training, seed, epoch)[done:length], device)
-        model.train()
-        for at, batch in enumerate(progress(batches, f"epoch {epoch + 1} of {epochs}, steps", length - done), done):
-            for group in optimizer.param_groups:
-                group["lr"] = learning_rate(training, state.step, steps)
-            for name, value in train_step(model, optimizer, batch, epoch, training.max_gradient_norm).items():
-                state.sums[name] = state.sums.get(name, 0) + value
-            state.step += 1
-            if at + 1 == length:
-                _check_finite(state, model, resume)
-                log.info(f"epoch {epoch + 1} of {epochs}: {_end_epoch(state, model, validate, epoch + 1, length)}")
-            if time.monotonic() - saved >= resume.every:
-                _check_finite(state, model, resume)
-                resume.save(state, model, optimizer)
-                saved = time.monotonic()
+        for group in optimizer.param_groups:
+            group["lr"] = learning_rate(training, state.step, steps, epoch)
+        losses = train_step(model, optimizer, batch, epoch, training.max_gradient_norm, training.drop_connect)
+        state.sums = {name: state.sums.get(name, 0) + value for name, value in losses.items()}
+        state.step += 1
+        if done + 1 == steps_an_epoch or state.step == steps:
+            _check_finite(state, model, resume)
+            log.info(f"epoch {epoch + 1} of {epochs}: {_end_epoch(state, model, validate, epoch + 1, done + 1)}")
+            tables.HISTORY.write(history, state.history, {"chosen_epoch": state.best_epoch})
+        if time.monotonic() - saved >= resume.every:
+            _check_finite(state, model, resume)
+            resume.save(state, model, optimizer)
+            saved = time.monotonic()
     return state
 
 

@@ -1,5 +1,7 @@
 """Which features a network reads, and how it is trained."""
 
+from typing import Annotated
+from pydantic import Field, NonNegativeFloat
 from typing import Literal
 
 from pydantic import PositiveFloat, PositiveInt
@@ -29,7 +31,7 @@ class FeatureConfig(Settings):
 class Training(Settings):
     optimiser: Literal["adam", "rmsprop"] = "adam"
     learning_rate: PositiveFloat = 1e-4
-    schedule: Literal["constant", "decay"] = "constant"
+    schedule: Literal["constant", "decay", "step"] = "constant"
     epochs: PositiveInt = 50
     max_steps: PositiveInt | None = None
     batch_size: PositiveInt = 64
@@ -38,3 +40,13 @@ class Training(Settings):
     max_gradient_norm: PositiveFloat = 25.0
     min_word_count: PositiveInt = 2
     validation_exemplars: PositiveInt = 4
+    weight_decay: NonNegativeFloat = 0.0
+    drop_connect: Annotated[float, Field(ge=0, lt=1)] = 0.0  # of the recurrent weights
+    # The `step` schedule multiplies the rate by `step_factor` after each `step_epochs`.
+    step_factor: Annotated[float, Field(gt=0, le=1)] = 0.8
+    step_epochs: PositiveInt = 10
+
+    def resume_key(self) -> str:
+        """Without the regularisers that are unset, so that a run begun before they existed is still resumed."""
+        regularisers = {"weight_decay", "drop_connect", "step_factor", "step_epochs"}
+        return self.model_dump_json(exclude=regularisers - self.model_dump(exclude_defaults=True).keys())

@@ -39,3 +39,8 @@ def test_the_optimizer_follows_the_schedule_across_epochs_up_to_max_steps(inputs
     with register_optimizer_step_pre_hook(lambda optimizer, *_: used.append(optimizer.param_groups[0]["lr"])):
         call(train, inputs | outputs | {"training": training}, threads=torch.get_num_threads())
     assert used == pytest.approx([0.01] * 5 + [0.0075, 0.005, 0.0025])
+
+
+def test_the_stepped_rate_falls_after_each_ten_epochs():
+    training = Training(learning_rate=1, schedule="step")
+    assert [learning_rate(training, 0, 1, epoch) for epoch in (0, 9, 10, 25)] == pytest.approx([1, 1, 0.8, 0.64])

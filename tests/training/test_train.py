@@ -23,7 +23,7 @@ from mimicap.pipeline.training.prompts import Prompts, describe
 from mimicap.pipeline.training.resume import ResumeFile
 
 pytestmark = pytest.mark.xdist_group("train")
-ABOUT = {"split": "test"}
+ABOUT = {"split": "test", "features": "any", "seed": 0}
 
 
 def outputs(folder):
@@ -128,6 +128,20 @@ def test_the_kept_weights_are_those_of_the_best_epoch_on_validation(inputs, tmp_
         chosen, _ = train(inputs, tmp_path / "three", training=constant | {"epochs": 3})
     assert "kept epoch 2" in caplog.text
     assert chosen == train(inputs, tmp_path / "two", training=constant | {"epochs": 2})[0]
+
+
+def test_the_history_has_rows_while_training_goes_on(tmp_path, interrupt):
+    interrupt(13)
+    assert set(tables.HISTORY.read(tmp_path / "history.parquet")["epoch"].to_pylist()) == {1, 2}
+
+
+def test_fine_tuning_starts_from_the_models_weights_and_leaves_them(inputs, unbroken, tmp_path):
+    before, tuning = stored(unbroken), {"fine_tune": unbroken / "model/weights.safetensors"}
+    _, history = train(inputs, tmp_path, training=inputs["training"] | {"epochs": 1}, **tuning)
+    first, *_, last = (row["value"] for row in before[1].to_pylist() if row["name"] == "caption_loss")
+    assert history["value"][0].as_py() < (first + last) / 2 and stored(unbroken) == before
+    with pytest.raises(MimicapError, match="its network is not this method's"):
+        train(inputs, tmp_path, network={"family": "smcg"}, **tuning)
 
 
 def test_another_seed_gives_other_weights(inputs, unbroken, tmp_path):

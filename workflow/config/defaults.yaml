@@ -23,6 +23,11 @@ datasets:
     label: MSR-VTT
     source: {form: msrvtt}
     shards: 32
+  msrvtt-1ka:
+    label: MSR-VTT 1k-A
+    part_of: msrvtt
+    test_ids: msrvtt-1ka/MSRVTT_JSFUSION_test.csv
+    shards: 8
   msvd:
     label: MSVD
     source: {form: msvd}

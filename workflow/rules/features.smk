@@ -102,8 +102,8 @@ rule import_features:
 
 rule pack:
     input:
-        features=video.feature_shards,
-        status=video.status_shards,
+        features=video.packed_shards(paths.FEATURES),
+        status=video.packed_shards(paths.STATUS),
         clips=paths.CLIPS,
     output:
         pack=directory(paths.PACK),

@@ -16,6 +16,43 @@ rule annotations:
         CALL
 
 
+rule select_clips:
+    input:
+        ids=text.test_ids,
+        all_clips=text.of_the_whole(paths.CLIPS),
+        all_captions=text.of_the_whole(paths.CAPTIONS),
+    output:
+        clips=paths.CLIPS,
+        captions=paths.CAPTIONS,
+    log:
+        "results/logs/{dataset}/annotations.log",
+    wildcard_constraints:
+        dataset=project.names(attrgetter("part_of")),
+    localrule: True
+    params:
+        **stage("datasets.untrained.select", version=1),
+    shell:
+        CALL
+
+
+rule list_videos:
+    output:
+        clips=paths.CLIPS,
+        captions=paths.CAPTIONS,
+    log:
+        "results/logs/{dataset}/annotations.log",
+    wildcard_constraints:
+        dataset=project.names(attrgetter("has_no_captions")),
+    localrule: True
+    params:
+        **stage("datasets.untrained.list_videos", version=1, unwatched=video.place_of_videos, fingerprint=video.fingerprints),
+    shell:
+        CALL
+
+
+ruleorder: select_clips > list_videos > annotations
+
+
 rule filter_corpus:
     input:
         sources=text.corpus,

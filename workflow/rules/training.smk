@@ -10,6 +10,7 @@ rule train:
         parses=runs.when(runs.learns_syntax, paths.CAPTION_PARSES),
         tokens=runs.when(runs.learns_tags, paths.CAPTION_TOKENS),
         treebank=runs.treebank,
+        fine_tune=runs.initial_model,
         captions=paths.CAPTIONS,
     output:
         model=directory(paths.MODEL),
@@ -27,7 +28,7 @@ rule train:
             "training.train.train",
             version=1,
             settings=runs.train_settings,
-            unwatched=project.config.model_dump(include={"device", "save_every"}),
+            unwatched=runs.train_places,
         ),
     shell:
         CALL
@@ -40,6 +41,7 @@ rule predict:
         motion=runs.pack("motion"),
         local=runs.pack("local"),
         drafts=runs.drafts,
+        after=runs.references,
         videos=runs.drawn_videos,
         hub_models=runs.hub_models,
         files=runs.files,

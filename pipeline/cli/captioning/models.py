@@ -75,8 +75,8 @@ def _trained(folder: Path) -> TrainedModel:
     predicted = next(map(tables.PREDICTIONS.about, run.glob("*/predictions.parquet")), {})
     if (folder / "model").is_dir():
         folder = folder / "model"
-    elif not (folder / "model.json").exists() and predicted.get("model"):  # it shares another method's
-        folder = run.parents[1].joinpath(*Path(predicted["model"]).parts[-3:])
+    elif not (folder / "model.json").exists() and predicted.get("model"):  # another run's, from the project's folder
+        folder = run.parents[5] / predicted["model"]
     if OWN_FILE.exists() and run.parent.name in (config := load_config({})).method_settings:
         method = config.method(run.parent.name)
         if "steering" in method.model_fields_set:

@@ -11,7 +11,7 @@ from mimicap.pipeline.cli.checks.findings import Finding, attempt
 from mimicap.pipeline.core import paths, tables
 from mimicap.pipeline.core.downloads import DOWNLOADS
 from mimicap.pipeline.core.hub import HUB
-from mimicap.pipeline.datasets import annotations
+from mimicap.pipeline.datasets import annotations, untrained
 from mimicap.pipeline.features.backbones import Imported
 from mimicap.pipeline.features.coverage import check_coverage
 from mimicap.pipeline.planning.project import DEMO, Input, Project
@@ -48,7 +48,7 @@ class Inputs:
             needs = self.config.needs(run["method"], run["features"])
             for name in self._hub_models(run["method"], run["features"]):
                 yield attempt(run["method"], partial(self._hub_model, run["method"], name))
-            if needs.files:
+            if needs.files or needs.checkpoint:
                 yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
         text, asked = self.text, self.wildcards
         yield attempt(
@@ -75,8 +75,14 @@ class Inputs:
             yield attempt("exemplars", self._corpus)
 
     def _annotations(self, clips: Path) -> Finding:
-        files = self.text.annotation_files(self.dataset)
-        annotations.build(files, self.project.dataset(self.dataset).source, clips, clips.with_name("captions"))
+        dataset, captions = self.project.dataset(self.dataset), clips.with_name("captions")
+        if dataset.has_no_captions:
+            untrained.list_videos(self.video.folder(self.dataset), clips, captions)
+        else:
+            whole = dataset.part_of or self.dataset
+            annotations.build(self.text.annotation_files(whole), self.project.dataset(whole).source, clips, captions)
+        if dataset.part_of:
+            untrained.select(Path(str(self.text.test_ids(self.wildcards))), clips, captions, clips, captions)
         about = tables.CLIPS.about(clips)
         sizes = ", ".join(f"{count:,} {split}" for split, count in about["clips"].items())
         return Finding("ok", "annotations", f"{sizes} clips, with {about['captions']:,} captions")
@@ -118,7 +124,7 @@ class Inputs:
         return _file(method, self.project.hub_model(name, f"method_settings.{method}"), f"{HUB}/{name}")
 
     def _files(self, run: _Wildcards) -> Finding:
-        return Finding("ok", run.method, ", ".join(self.runs.files(run)))
+        return Finding("ok", run.method, ", ".join(self.runs.files(run) or [str(self.runs.model(run))]))
 
     def _vectors(self) -> Finding:
         source = self.text.vector_source(self.wildcards)

@@ -35,7 +35,8 @@ def gallery(
         for row in _rows(SCORES, scores, wanted, "exemplar", "caption", "cider", "ted"):
             tree = trees.get(normalise(row["caption"])) if row["exemplar"] else None
             components = np.argmax(mixture, 1).tolist() if (mixture := mixtures.get(row["clip_id"])) else None
-            said = [method, row["caption"], round(row["cider"], 1), row["ted"], tree, components]
+            cider = None if row["cider"] is None else round(row["cider"], 1)
+            said = [method, row["caption"], cider, row["ted"], tree, components]
             groups[row["clip_id"]][row["exemplar"]].append(said)
 
     references = defaultdict(list)

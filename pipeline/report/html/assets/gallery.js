@@ -8,7 +8,7 @@ let matching = clips;
 function drawCaption([method, text, cider, ted, tree, components], form) {
   const words = !components ? [text] : text.split(" ").flatMap((word, at) =>
     [make("span", { className: `component${components[at]}`, title: COMPONENTS[components[at]] }, word), " "]);
-  const scores = `CIDEr ${cider.toFixed(0)}` + (ted == null ? "" : ` · TED ${ted}`);
+  const scores = [cider != null && `CIDEr ${cider.toFixed(0)}`, ted != null && `TED ${ted}`].filter(Boolean).join(" · ");
   const parts = [make("b", {}, methods[method]), make("span", { className: "words" }, ...words), make("small", {}, scores)];
   if (!tree || !form) return make("div", { className: "said" }, ...parts);
   const details = make("details", {}, make("summary", { className: "said" }, ...parts));
@@ -58,6 +58,7 @@ function refresh() {
   showMore();
 }
 
+byId("order").hidden = !clips.some((clip) => clip.references.length);
 methods.forEach((name, method) => byId("order").append(
   make("option", { value: `[${method},-1]` }, `Best CIDEr first: ${name}`),
   make("option", { value: `[${method},1]` }, `Worst CIDEr first: ${name}`)));
