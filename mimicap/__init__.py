@@ -16,7 +16,10 @@ __version__ = "0.1.0"
 __all__ = ["Family", "MimicapError", "Needs", "__version__", "caption", "load_features", "recast", "score"]
 
 # Where each heavy name lives. It is imported on first use, since every job and command imports this package.
-_LAZY = {"Family": "mimicap.pipeline.methods.family", "Needs": "mimicap.pipeline.methods.family", "load_features": "mimicap.pipeline.features.dataset", 
+_LAZY = {
+    "Family": "mimicap.pipeline.methods.family",
+    "Needs": "mimicap.pipeline.methods.family",
+    "load_features": "mimicap.pipeline.features.dataset",
     "recast": "mimicap.pipeline.recasting.api",
     "caption": "mimicap.pipeline.cli.captioning.api",
     "score": "mimicap.pipeline.evaluation.api",

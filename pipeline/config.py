@@ -1,6 +1,5 @@
 """The config: its schema, and how the defaults, a preset and a user's own keys become one checked object."""
 
-from mimicap.pipeline.methods.sweeps import sweep
 import difflib
 import re
 from collections.abc import Mapping
@@ -21,6 +20,7 @@ from mimicap.pipeline.datasets.settings import Demo, Source
 from mimicap.pipeline.features.backbones import Backbone, Hub
 from mimicap.pipeline.methods.families import FAMILIES, family_named
 from mimicap.pipeline.methods.family import Family, Needs
+from mimicap.pipeline.methods.sweeps import sweep
 from mimicap.pipeline.training.settings import FeatureSet
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"

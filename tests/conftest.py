@@ -1,9 +1,12 @@
 import functools
 import http.server
+import json
 import os
 import shutil
 import threading
+from contextlib import contextmanager
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 
@@ -73,6 +76,48 @@ def tiny_image_text_model():
         return folder
 
     return write
+
+
+@contextmanager
+def serve_chat():
+    """Set `reply` to a function of the prompt that gives text, or a status and a body. `requests` logs each one."""
+    state = SimpleNamespace(requests=[], reply=lambda prompt: "A dog is running.")
+
+    class Handler(http.server.BaseHTTPRequestHandler):
+        def do_POST(self):
+            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+            state.requests.append(request | {"authorization": self.headers["Authorization"]})
+            content = request["messages"][0]["content"]
+            reply = state.reply(content if isinstance(content, str) else content[-1]["text"])
+            if reply is None:
+                return
+            status, body = (200, {"choices": [{"message": {"content": reply}}]}) if isinstance(reply, str) else reply
+            self.send_response(status)
+            self.send_header("Content-Type", "application/json")
+            self.send_header("Retry-After-Ms", "1")
+            self.end_headers()
+            self.wfile.write(json.dumps(body).encode())
+
+        def log_message(self, *_):
+            pass
+
+    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
+        state.url = f"http://127.0.0.1:{server.server_port}/v1"
+        yield state
+        server.shutdown()
+
+
+@pytest.fixture(name="serve_chat", scope="session")
+def serve_chat_fixture():
+    return serve_chat
+
+
+@pytest.fixture
+def chat_server(monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    with serve_chat() as server:
+        yield server
 
 
 @pytest.fixture

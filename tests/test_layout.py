@@ -55,7 +55,16 @@ def test_help_and_planning_import_no_heavy_library():
 
 
 def test_the_public_names():
-    assert mimicap.__all__ == ["Family", "MimicapError", "Needs", "__version__", "caption", "load_features", "recast", "score"]
+    assert mimicap.__all__ == [
+        "Family",
+        "MimicapError",
+        "Needs",
+        "__version__",
+        "caption",
+        "load_features",
+        "recast",
+        "score",
+    ]
     assert all(getattr(mimicap, name) for name in mimicap.__all__)
 
 

@@ -33,7 +33,9 @@ def export(
     project = Project(dict(map(read_setting, words)))
     text = TextPlan(project)
     names = {"dataset": dataset, **text.labels(project.config_of(dataset))}
-    clips, exemplars, parses = (Path(p.format_map(names)) for p in (paths.CLIPS, paths.EXEMPLARS, paths.EXEMPLAR_PARSES))
+    clips, exemplars, parses = (
+        Path(p.format_map(names)) for p in (paths.CLIPS, paths.EXEMPLARS, paths.EXEMPLAR_PARSES)
+    )
     command = [sys.executable, "-P", "-m", "mimicap", "run", str(parses), "--quiet", "all"]
     if subprocess.run([*command, *(["--config", *words] if words else [])], stdout=sys.stderr).returncode:
         raise typer.Exit(1)

@@ -38,7 +38,8 @@ def score(
         against=against,
         items=items,
         judge_parser=judge_parser,
-        videos=videos, split=split,
+        videos=videos,
+        split=split,
     )
     print(json.dumps(result) if as_json else _for_reading(result))
     for note in result["notes"]:

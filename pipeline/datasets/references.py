@@ -1,12 +1,12 @@
 """Reference captions from any one annotation file, whose form is told from its content."""
 
-from mimicap.pipeline.core import tables
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
 from pydantic.dataclasses import dataclass
 
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.json_file import looks_like_json, read_json
 from mimicap.pipeline.core.readers.text import read_text, whole_characters

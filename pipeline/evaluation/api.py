@@ -1,6 +1,5 @@
 """`mimicap.score`, which `mimicap score` prints: every score for anyone's predictions."""
 
-from mimicap.pipeline.evaluation.inputs import clips_of_split
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -9,7 +8,14 @@ from typing import Any
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.ids import Matched, match
 from mimicap.pipeline.evaluation.estimates import Runs, flatten
-from mimicap.pipeline.evaluation.inputs import File, Predictions, References, load_predictions, load_references
+from mimicap.pipeline.evaluation.inputs import (
+    File,
+    Predictions,
+    References,
+    clips_of_split,
+    load_predictions,
+    load_references,
+)
 from mimicap.pipeline.evaluation.scoring import SCORES, score_items
 from mimicap.pipeline.evaluation.vectors import read_vectors
 from mimicap.pipeline.metrics.catalogue import METRICS

@@ -1,10 +1,5 @@
 """What `mimicap.score` accepts: predictions and references, from files or from memory."""
 
-from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
-from mimicap.pipeline.datasets.references import references_of_split
-from mimicap.pipeline.datasets.rows import Repairs
-from mimicap.pipeline.datasets.splits import split_named
-from mimicap.pipeline.datasets.untrained import read_ids
 import os
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -13,8 +8,12 @@ from typing import Any
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS
+from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
 from mimicap.pipeline.datasets.predictions import Prediction, from_mapping, from_objects, read_predictions
-from mimicap.pipeline.datasets.references import by_clip, read_references
+from mimicap.pipeline.datasets.references import by_clip, read_references, references_of_split
+from mimicap.pipeline.datasets.rows import Repairs
+from mimicap.pipeline.datasets.splits import split_named
+from mimicap.pipeline.datasets.untrained import read_ids
 
 File = str | os.PathLike[str]
 Captions = Mapping[Any, str | Sequence[str]]
@@ -59,7 +58,8 @@ def clips_of_split(given: References, split: str) -> set[str]:
     """`split` is train, val or test, as the reference files divide their clips, or a file that lists ids."""
     if Path(split).is_file():
         return set(read_ids(Path(split)))
-    name, clips = split_named(split, "`split`"), set()
+    name = split_named(split, "`split`")
+    clips: set[str] = set()
     for path in [] if isinstance(given, Mapping) else _paths(given):
         if path.suffix == ".parquet":
             clips |= references_of_split(path, path.with_name("clips.parquet"), name).keys()

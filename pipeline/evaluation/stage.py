@@ -1,15 +1,15 @@
 """The workflow's scoring stage: one run's predictions in, its per-item scores out."""
 
-from mimicap.pipeline.datasets.references import references_of_split
-from mimicap.pipeline.metrics.catalogue import METRICS
 import logging
 from collections.abc import Sequence
 from pathlib import Path
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.datasets.references import references_of_split
 from mimicap.pipeline.evaluation.scoring import SCORES, score_items
 from mimicap.pipeline.evaluation.vectors import read_selected, read_vectors
+from mimicap.pipeline.metrics.catalogue import METRICS
 from mimicap.pipeline.metrics.metric import Item, Lookup
 from mimicap.pipeline.text.normalise import words
 from mimicap.pipeline.text.tagging import read_tags

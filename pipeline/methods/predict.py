@@ -1,13 +1,12 @@
 """The prediction stage: it gathers what a method needs, and writes what the method answers."""
 
-from collections.abc import Mapping
-from mimicap.pipeline.core.errors import MimicapError
 import logging
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core import tables
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.matching import match_videos
 from mimicap.pipeline.methods.families import family_named
 from mimicap.pipeline.methods.family import Row, Run

@@ -1,17 +1,16 @@
 """A draft, rewritten in the exemplar's form."""
 
-from mimicap.pipeline.methods.predictions import captions_in
 import logging
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.core.paths import REPLIES
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.core.settings import Name, Text
 from mimicap.pipeline.drafting.settings import DraftSettings
 from mimicap.pipeline.methods.family import Family, Needs, Row, Run
+from mimicap.pipeline.methods.predictions import captions_in
 from mimicap.pipeline.recasting.settings import RecastSettings
 from mimicap.pipeline.text.normalise import words
 from mimicap.pipeline.text.parser.folder import BUILT_IN

@@ -14,7 +14,7 @@ MOST_METHODS = 200
 
 def sweep(name: str, family: type[Family], settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Each combination, under a name such as `wide-width256-beam3`. With no list, the method itself."""
-    single = {key for key, field in family.model_fields.items() if get_origin(field.annotation) is not list}
+    single = {key for key, field in family.model_fields.items() if get_origin(field.annotation) not in (list, tuple)}
     lists = dict(_lists({key: value for key, value in settings.items() if key in single}))
     combinations = list(itertools.islice(itertools.product(*lists.values()), MOST_METHODS + 1))
     methods = {}

@@ -1,11 +1,11 @@
 """What the families that are trained on packs share."""
 
 from typing import Self
-from pydantic import model_validator
-from mimicap.pipeline.core.errors import MimicapError
-from pydantic import PositiveInt, TypeAdapter
+
+from pydantic import PositiveInt, TypeAdapter, model_validator
 
 from mimicap.model.options import Options, Steering
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.settings import Name, Text
 from mimicap.pipeline.methods.family import Family, Needs, Row, Run
 from mimicap.pipeline.training.networks import Network

@@ -1,10 +1,9 @@
 """The checked config of one invocation, and where it says that a user's inputs are."""
 
-from collections.abc import Callable
 import os
 import re
 import subprocess
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any

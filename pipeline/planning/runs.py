@@ -117,7 +117,10 @@ class RunPlan:
         return [self.project.hub_model(name, key) for name in self.needs(wildcards).hub_models]
 
     def files(self, wildcards: Wildcards) -> list[str]:
-        names = [name.replace("{dataset}", wildcards.dataset).replace("{split}", wildcards.split) for name in self.needs(wildcards).files]
+        names = [
+            name.replace("{dataset}", wildcards.dataset).replace("{split}", wildcards.split)
+            for name in self.needs(wildcards).files
+        ]
         return [str(self.project.locate(name, f"method_settings.{wildcards.method}")) for name in names]
 
     def other_predictions(self, wildcards: Wildcards) -> list[str]:

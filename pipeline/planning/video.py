@@ -41,7 +41,10 @@ class VideoPlan:
     def source(self, wildcards: Wildcards) -> Path:
         """The folder of videos, or the published features that stand in for them."""
         if imported := self.imported(wildcards):
-            return self.project.locate(imported.path.replace("{dataset}", self.project.holder_of_videos(wildcards.dataset)), "the backbone's path")
+            return self.project.locate(
+                imported.path.replace("{dataset}", self.project.holder_of_videos(wildcards.dataset)),
+                "the backbone's path",
+            )
         return self.folder(wildcards.dataset)
 
     def folder(self, dataset: str) -> Path:
@@ -144,7 +147,7 @@ class VideoPlan:
         return [pattern.format(dataset=dataset, shard=f"{shard:03}", **names) for shard in shards]
 
     def _ranges(self, wildcards: Wildcards) -> Ranges:
-        """Each video's clips, under the name of its file. Datasets of whole videos, which are slow to read, have none."""
+        """Each video's clips, under the name of its file. A dataset of whole videos is not read, to save time."""
         name = self.project.dataset(wildcards.dataset).part_of or wildcards.dataset
         source = self.project.dataset(name).source
         if name == DEMO or source.form in ("msrvtt", "msvd") or self.project.dataset(name).has_no_captions:

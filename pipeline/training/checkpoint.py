@@ -1,6 +1,5 @@
 """A checkpoint is a folder: the weights as safetensors, and in JSON all else that is needed to use them."""
 
-from mimicap.pipeline.core.paths import WEIGHTS
 import json
 from collections.abc import Mapping
 from pathlib import Path
@@ -13,6 +12,7 @@ from torch import Tensor
 from mimicap.model.captioner import Captioner
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.paths import WEIGHTS
 from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.core.tables import check_version
 from mimicap.pipeline.training.networks import Network

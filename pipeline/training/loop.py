@@ -1,22 +1,21 @@
 """The training loop."""
 
-from collections.abc import Iterator
-from pathlib import Path
-from mimicap.pipeline.core import tables
-from mimicap.pipeline.training.drop_connect import drop_connect
 import logging
 import math
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from pathlib import Path
 
 import torch
 from torch import Tensor
 
 from mimicap.model.batch import Batch
 from mimicap.model.captioner import Captioner
+from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.devices import autocast
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
+from mimicap.pipeline.training.drop_connect import drop_connect
 from mimicap.pipeline.training.examples import Examples
 from mimicap.pipeline.training.parts import parts_of
 from mimicap.pipeline.training.resume import ResumeFile, TrainState
@@ -29,7 +28,9 @@ Validate = Callable[[Captioner], dict[str, float]]
 
 def make_optimizer(model: Captioner, training: Training) -> torch.optim.Optimizer:
     if training.optimiser == "rmsprop":
-        return torch.optim.RMSprop(model.parameters(), training.learning_rate, weight_decay=training.weight_decay, foreach=True)
+        return torch.optim.RMSprop(
+            model.parameters(), training.learning_rate, weight_decay=training.weight_decay, foreach=True
+        )
     fused = next(model.parameters()).device.type in ("cpu", "cuda")
     return torch.optim.Adam(model.parameters(), training.learning_rate, weight_decay=training.weight_decay, fused=fused)
 
@@ -44,7 +45,12 @@ def learning_rate(training: Training, step: int, steps: int, epoch: int = 0) -> 
 
 
 def train_step(
-    model: Captioner, optimizer: torch.optim.Optimizer, batch: Batch, epoch: int, max_gradient_norm: float, dropped: float = 0
+    model: Captioner,
+    optimizer: torch.optim.Optimizer,
+    batch: Batch,
+    epoch: int,
+    max_gradient_norm: float,
+    dropped: float = 0,
 ) -> dict[str, Tensor]:
     device = batch.words.ids.device
     optimizer.zero_grad()
@@ -62,11 +68,18 @@ def train_step(
 
 
 def fit(
-    model: Captioner, examples: Examples, validate: Validate, training: Training, seed: int, resume: ResumeFile, history: Path
+    model: Captioner,
+    examples: Examples,
+    validate: Validate,
+    training: Training,
+    seed: int,
+    resume: ResumeFile,
+    history: Path,
 ) -> TrainState:
     """Train to the end. The result holds the history, and the weights of the best epoch on validation.
 
-    `history` is written after each epoch. Between saves and validations the host reads no result, so it never waits for the GPU.
+    `history` is written after each epoch. Between saves and validations the host reads no result, so it never
+    waits for the GPU.
     """
     device = next(model.parameters()).device
     optimizer = make_optimizer(model, training)

@@ -1,10 +1,8 @@
 """Which features a network reads, and how it is trained."""
 
-from typing import Annotated
-from pydantic import Field, NonNegativeFloat
-from typing import Literal
+from typing import Annotated, Literal
 
-from pydantic import PositiveFloat, PositiveInt
+from pydantic import Field, NonNegativeFloat, PositiveFloat, PositiveInt
 
 from mimicap.pipeline.core.settings import Settings
 from mimicap.pipeline.features.backbones import Backbone

@@ -1,7 +1,5 @@
 """The training stage: captions and packs in, a checkpoint and its history out."""
 
-from mimicap.model.captioner import Captioner
-from mimicap.pipeline.training.checkpoint import WEIGHTS, load_checkpoint
 import hashlib
 import logging
 from pathlib import Path
@@ -9,13 +7,14 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from mimicap.model.captioner import Captioner
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.devices import acquire_device, tune_host
 from mimicap.pipeline.core.downloads import sha256_of
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.paths import RESUME
 from mimicap.pipeline.features.packs import INDEX, open_packs, usable_clips
-from mimicap.pipeline.training.checkpoint import ModelConfig, save_checkpoint
+from mimicap.pipeline.training.checkpoint import ModelConfig, load_checkpoint, save_checkpoint
 from mimicap.pipeline.training.examples import Caption, Examples, read_captions
 from mimicap.pipeline.training.grammar import WithBlank, sentences_of
 from mimicap.pipeline.training.loop import fit

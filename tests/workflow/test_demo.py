@@ -53,7 +53,7 @@ def test_a_second_run_has_nothing_to_do(demo):
 def test_every_method_learns_it(demo):
     demo.run("--config", "methods=all")
     table = demo.table("demo")
-    assert list(table) == list(CONFIG.method_settings)
+    assert list(table) == load_config({"methods": "all"}).methods_of("demo")
     shares = {method: share_right(demo, method) for method in table if method != "exemplar"}
     assert min(shares.values()) >= 0.8, shares
     for method in filter(lambda name: name.startswith(("smcg", "concat", "scaffold")), table):

@@ -42,6 +42,9 @@ OUTPUTS = {
     "import_features": "results/toy/features/theirs/000.parquet",
     "pack": "results/toy/packs/tiny/index.parquet",
     "train": "results/toy/cpu/tiny/smcg-all-rec/seed0/history.parquet",
+    "draft": "results/toy/drafts/vlm/test/000.parquet",
+    "select_clips": "results/part/captions.parquet",
+    "list_videos": "results/bare/clips.parquet",
     "predict": f"{RUN}/predictions.parquet",
     "parse_predictions": f"{RUN}/parses.parquet",
     "tag_predictions": f"{RUN}/tokens.parquet",
@@ -61,7 +64,7 @@ TOLERANCES = {"extract": 0.02, "extract_local": 0.02, "train": 0.02, "similarity
 
 
 @pytest.fixture(scope="module")
-def project(finished_toy, tiny_image_text_model, tmp_path_factory):
+def project(finished_toy, tiny_image_text_model, serve_chat, tmp_path_factory):
     toy = finished_toy.copy(tmp_path_factory.mktemp("pinned") / "toy")
     (toy / "published").mkdir()
     for number in range(6):
@@ -69,13 +72,19 @@ def project(finished_toy, tiny_image_text_model, tmp_path_factory):
     siglip = {"weights": str(tiny_image_text_model(toy / "siglip")), "precision": "float32"}
     toy.configure(
         backbones=toy.settings["backbones"] | {"theirs": {"kind": "imported", "path": "published"}, "siglip": siglip},
+        datasets=toy.settings["datasets"]
+        | {"part": {"part_of": "toy", "test_ids": "ids.txt"}, "bare": {"videos": "my videos"}},
         similarity="siglip",
         judge_parser="general",
         methods=["exemplar"],
         study={"methods": ["exemplar"], "samples": 2},
         fluency="distilbert/distilgpt2",
     )
-    toy.run(*(OUTPUTS[rule] for rule in ("table", "report_page", "import_features", "study_kit")))
+    (toy / "ids.txt").write_text("demo016\n")
+    rules = "table", "report_page", "import_features", "study_kit", "draft", "select_clips", "list_videos"
+    with serve_chat() as server:
+        toy.configure(vlm={"model": "any", "endpoint": server.url})
+        toy.run(*map(OUTPUTS.get, rules))
     grades = {"version": 1, "study": tables.STUDY_KEY.about(toy / OUTPUTS["study_kit"])["study"], "rater": "a"}
     (toy / "grades/toy").mkdir(parents=True)
     (toy / "grades/toy/a.json").write_text(json.dumps(grades | {"grades": {"0 A meaning": 1, "1 A meaning": 0.5}}))

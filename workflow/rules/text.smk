@@ -45,7 +45,12 @@ rule list_videos:
         dataset=project.names(attrgetter("has_no_captions")),
     localrule: True
     params:
-        **stage("datasets.untrained.list_videos", version=1, unwatched=video.place_of_videos, fingerprint=video.fingerprints),
+        **stage(
+            "datasets.untrained.list_videos",
+            version=1,
+            unwatched=video.place_of_videos,
+            fingerprint=video.fingerprints,
+        ),
     shell:
         CALL
 

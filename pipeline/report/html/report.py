@@ -62,7 +62,9 @@ def _charts(results: dict[str, Result], trained: Sequence[tuple[str, Path]]) -> 
     """Each chart's address, by its title."""
     style, figures = dict(zip(results, charts.styles(), strict=False)), {}
     if points := {
-        name: (r.estimates["ted"], r.estimates["cider"]) for name, r in results.items() if {"ted", "cider"} <= r.estimates.keys()
+        name: (r.estimates["ted"], r.estimates["cider"])
+        for name, r in results.items()
+        if {"ted", "cider"} <= r.estimates.keys()
     }:
         figures["TED against CIDEr, with 95% intervals"] = charts.trade_off(points, style)
     for value, title in CURVES.items() if trained else []:
