@@ -8,12 +8,15 @@ import torch
 import transformers
 from PIL import Image
 
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.drafting.loading import load
 
 
 class Checker:
     def __init__(self, source: str | Path, device: str | torch.device) -> None:
         self.processor, self.model = load(transformers.AutoModel, source, torch.device(device), "checker")
+        if not hasattr(self.model, "logit_scale"):
+            raise MimicapError(f"{source}: it does not score texts against images. Set `checker` to a SigLIP model.")
 
     @torch.inference_mode()
     def logits(self, frames: Sequence[np.ndarray], captions: Sequence[str]) -> list[float]:

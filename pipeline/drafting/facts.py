@@ -4,22 +4,10 @@ from collections.abc import Sequence, Set
 from itertools import takewhile
 from typing import NamedTuple
 
+from mimicap.pipeline.drafting.nouns import PEOPLE, has_colour
 from mimicap.pipeline.drafting.questions import Answer, Question
 from mimicap.pipeline.drafting.words import COLOURS, DETERMINERS, FUNCTION_WORDS, content_words, is_progressive, nouns
 
-PEOPLE = frozenset(
-    {
-        *("baby", "boy", "chef", "child", "dentist", "doctor", "girl", "guy", "kid", "lady", "man", "person"),
-        *("player", "reporter", "singer", "soldier", "student", "teacher", "woman", "worker"),
-    }
-)
-# The colour of these would be that of skin, or of nothing in the picture.
-COLOURLESS = PEOPLE | {
-    *("people", "men", "women", "children", "kids", "boys", "girls", "players", "friends", "couple", "family"),
-    *("patient", "crowd", "audience", "character", "face", "hand", "hands", "skin", "arm", "body", "nose", "head"),
-    *("camera", "conversation", "game", "kitchen", "movie", "procedure", "room", "scene", "screen", "song"),
-    *("television", "trick", "tv", "video"),
-}
 POSTURES = frozenset({"standing", "sitting", "lying", "running", "walking", "kneeling"})
 # An answer that ends in one of these has named nothing yet.
 VAGUE = COLOURS | {
@@ -66,7 +54,7 @@ def probes(caption: str) -> list[Probe]:
     if subject in PEOPLE - {"person"}:
         has = f"The {subject} has"
         found.append(_choice(f"What is the {subject}'s hair like?", has, 0.6, {"long", "short"}, has + " {} hair"))
-    for thing in [thing for thing in things if thing not in COLOURLESS][:MOST_COLOURS]:
+    for thing in filter(has_colour, things[:MOST_COLOURS]):
         opening = f"The {thing} {_copula(thing)}"
         found.append(_choice(f"What color {_copula(thing)} the {thing}?", opening, 0.6, COLOURS, opening + " {}"))
     return found

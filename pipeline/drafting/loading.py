@@ -1,5 +1,6 @@
 """Load a model of `transformers` and its processor, in the precision and with the attention that suit the device."""
 
+import logging
 from pathlib import Path
 from typing import Any
 
@@ -19,6 +20,8 @@ MANY_PATCHES = 512
 def load(auto_class: Any, source: str | Path, device: torch.device, setting: str) -> tuple[Any, Any]:
     """The processor and the model. `setting` is the key that named `source`. No code from the hub is run."""
     transformers.logging.disable_progress_bar()
+    # It warns of token ids in SigLIP's published config, which nothing uses.
+    transformers.logging.get_logger("transformers.configuration_utils").setLevel(logging.ERROR)
     dtype = torch.bfloat16 if has_bfloat16(device) else torch.float32
     try:
         processor = transformers.AutoProcessor.from_pretrained(source, trust_remote_code=False)

@@ -43,8 +43,8 @@ class LocalModel:
     def __init__(self, source: str | Path, device: str | torch.device) -> None:
         self.device = torch.device(device)
         self.processor, self.model = load(transformers.AutoModelForImageTextToText, source, self.device, "model")
-        if not getattr(self.processor, "chat_template", None):
-            raise MimicapError(f"{source}: it has no chat template. Set `model` to an instruction-tuned one.")
+        if not getattr(self.processor, "chat_template", None) or self.model.config.is_encoder_decoder:
+            raise MimicapError(f"{source}: it is not a chat model. Set `model` to a decoder that has a chat template.")
         self.tokenizer = self.processor.tokenizer
         ends = self.model.generation_config.eos_token_id
         self.ends = {self.tokenizer.eos_token_id, *(ends if isinstance(ends, list) else [ends])}
@@ -87,6 +87,8 @@ class LocalModel:
         begun = bool(self.tokenizer.bos_token) and shared.startswith(self.tokenizer.bos_token)
         inputs = self.processor(text=[shared], images=images, add_special_tokens=not begun, return_tensors="pt")
         inputs = inputs.to(self.device, dtype=self.model.dtype)
+        if hasattr(self.model.base_model, "rope_deltas"):  # Qwen-VL would apply the last images' offset to mere text
+            self.model.base_model.rope_deltas = None
         self._cache = self.model(**inputs, use_cache=True, logits_to_keep=1).cache
         self._frames = [frame.copy() for frame in frames]
 

@@ -22,7 +22,7 @@ class DraftSettings(Settings):
     endpoint: str | None = None
     frames: int = Field(3, ge=1, le=32)
     # Each frame's longer side, in pixels.
-    size: int = Field(512, ge=64, le=2048)
+    size: int = Field(512, ge=64, le=1024)
     prompts: tuple[str, ...] = Field(PROMPTS, min_length=1, max_length=8)
     # Captions drawn for each prompt. Unset, it is 6, or 1 from an endpoint, where each is a request to pay for.
     samples: int | None = Field(None, ge=1, le=32)
