@@ -27,8 +27,8 @@ def recast(
     """Rewrite `sentence` in the grammatical form of each exemplar in `like`, adding no fact.
 
     Any further sentences in `sentence` are facts that a longer form may draw on. Words in [brackets] in an exemplar
-    are kept. `parser` is `general` (the default), `bundled` or a folder. A lower `content_weight` follows the form further, and keeps less
-    of the sentence. `never` are words to keep out, in any inflection.
+    are kept. `parser` is `general` (the default), `bundled` or a folder. A lower `content_weight` follows the form
+    further, and keeps less of the sentence. `never` are words to keep out, in any inflection.
 
     Each result has `draft`, `exemplar`, `sentence` (finished), `caption` (normalised), `tree`, `exemplar_tree`, `ted`,
     `form` ("same", "partly" or "plain"), `note` and `suitability`. Bad input raises `MimicapError`.

@@ -4,7 +4,14 @@ import re
 from collections.abc import Collection, Sequence
 
 from mimicap.pipeline.recasting import lexicon
-from mimicap.pipeline.recasting.inflection import article, inflected_forms, parts_of_speech, singular, verb_tags
+from mimicap.pipeline.recasting.inflection import (
+    article,
+    inflected_forms,
+    parts_of_speech,
+    singular,
+    verb_lemma,
+    verb_tags,
+)
 from mimicap.pipeline.text.normalise import words
 
 __all__ = ["COLOUR_WORDS", "ETHNICITY_WORDS", "ORIGIN_WORDS", "PERSON_NOUNS", "inflected_forms", "is_clean", "without"]
@@ -69,7 +76,11 @@ def without(text: str, never: Collection[str] = ()) -> str | None:
 def _ethnic(caption: Sequence[str]) -> list[int]:
     found = []
     for at, word in enumerate(caption):
-        if word in ETHNICITY_WORDS or (word == "skinned" and caption[at - 1] in COLOUR_WORDS | _REGIONS):
+        if (
+            word in ETHNICITY_WORDS
+            or (word == "skinned" and caption[at - 1] in COLOUR_WORDS | _REGIONS)
+            or (word in ("dark", "light", "fair", "pale", "darker") and "skin" in caption[at + 1 : at + 2])
+        ):
             found.append(at)
         elif word in ORIGIN_WORDS or word in COLOUR_WORDS or (word == "eastern" and caption[at - 1] == "middle"):
             found += [at] if _describes_person(caption, at) else []
@@ -89,9 +100,7 @@ def _describes_person(caption: Sequence[str], at: int) -> bool:
         return False
     before = caption[at - 1] if at else ""
     if before in lexicon.BE | {"looks", "look"}:
-        subject = next((word for word in caption[: at - 1] if word not in _DETERMINERS), "")
-        said_of = PERSON_NOUNS | {"he", "she", "they"}
-        return subject in said_of or caption[at - 2] in PERSON_NOUNS - {"fan"} and len(caption) < 7
+        return at > 1 and caption[at - 2] in (PERSON_NOUNS - {"fan"}) | {"he", "she", "who"}
     # "An Asian is cooking", but not "a man in a white" or "speaking in Spanish".
     return not colour and before in ("a", "an") and (not after or after in _STOPS or after.endswith("ing"))
 
@@ -102,7 +111,7 @@ def _stands_before_noun(word: str, after_colour: bool) -> bool:
     if word in lexicon.PLAIN_ADJECTIVES:
         return True
     # "A Chinese news anchor" is a person, but the colour in "a white shirt man" is the shirt's.
-    noun = word.isalpha() and word not in _STOPS and not word.endswith(("ing", "s")) or word == "news"
+    noun = (word.isalpha() and word not in _STOPS and not word.endswith(("ing", "s"))) or word == "news"
     return noun and not (after_colour and (singular(word) in lexicon.CLOTHES or word in ("hair", "haired")))
 
 
@@ -128,7 +137,9 @@ def _without_ethnicity(pieces: list[str], lower: Sequence[str], at: int) -> list
         end += 1
     after = lower[end] if end < len(lower) else ""
     if after in ("skin", "complexion", "descent", "ethnicity"):
-        return _without_word(pieces, lower, end)
+        start -= bool(start) and lower[start - 1] in lexicon.ARTICLES
+        described = start > 1 and lower[start - 1] in ("with", "of")
+        return pieces[: start - 1] + pieces[end + 1 :] if described else None
     if start and lower[start - 1] in lexicon.BE | {"looks", "look"} and after not in PERSON_NOUNS:
         return None
     if after == "and" and end + 1 < len(lower) and lower[end + 1] in ORIGIN_WORDS | COLOUR_WORDS:
@@ -175,7 +186,8 @@ def _without_noun(pieces: list[str], lower: Sequence[str], at: int) -> list[str]
     start -= bool(start) and lower[start - 1] in _DETERMINERS
     before = lower[start - 1] if start else ""
     rest = pieces[at + 1 :]
-    governed = start > 1 and _is_verb(lower[start - 2])
+    verb = lower[start - 2] if start > 1 and _is_verb(lower[start - 2]) else ""
+    governed = before == "of" or (verb and verb_lemma(verb) not in lexicon.COMPLETE_VERBS)
     if before in lexicon.PREPOSITIONS | {"and"} and not governed and (not rest or rest[0] != "of") and start > 1:
         return pieces[: start - 1] + rest
     plural = singular(lower[at]) != lower[at] or lower[at] == "people"
@@ -183,7 +195,7 @@ def _without_noun(pieces: list[str], lower: Sequence[str], at: int) -> list[str]
     if plural and lower[at] != "people" and (person or not start):
         return [*pieces[:start], "some", "people" if person else "things", *rest]
     if plural and not start:
-        return None
+        return ["they", *rest]
     possessive = "'s" if pieces[at].lower() != lower[at] else ""
     rest = rest[1:] if rest[:1] == ["of"] else [("someone" if person else "something") + possessive, *rest]
     return pieces[:start] + rest

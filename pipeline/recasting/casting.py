@@ -1,6 +1,7 @@
 """Gives each verb of the exemplar something true to say, or leaves it out."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 from mimicap.pipeline.recasting.choices import Choices, DeadEnd
@@ -106,8 +107,8 @@ def _can_lead(action: Action, slots: Sequence[Slot], at: int, main: int) -> bool
 
 
 def _judge_order(scene: Scene, parts: Sequence[Part], choices: Choices) -> None:
-    """ "And" tells of one thing after another, so the draft's order stands, and what prepares an action comes first."""
-    for before, part in zip(parts, parts[1:], strict=False):
+    """An "and" tells of one thing after another, so the draft's order stands, and preparations come first."""
+    for before, part in pairwise(parts):
         if part.subject or before.subject:
             continue
         if part.slot.link in ("and", "clause"):

@@ -1,12 +1,13 @@
 """What every candidate must pass, whoever proposed it."""
 
 from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 from mimicap.pipeline.recasting import lexicon
 from mimicap.pipeline.recasting.chunks import Chunk, chunks_of
-from mimicap.pipeline.recasting.inflection import article, inflected_forms, singular
+from mimicap.pipeline.recasting.inflection import article, inflected_forms, singular, verb_lemma
 from mimicap.pipeline.recasting.scene import Action, Entity, Scene
-from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, NOUN_TAGS, Token
+from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, NOUN_TAGS, Token, is_animate
 
 _GRAMMAR_WORDS = (lexicon.BE | lexicon.HAVE | lexicon.DO | lexicon.WH_WORDS | lexicon.ARTICLES) | lexicon.word_set(
     "will can could to of by and while as that this these some there here it they them we you"
@@ -14,7 +15,16 @@ _GRAMMAR_WORDS = (lexicon.BE | lexicon.HAVE | lexicon.DO | lexicon.WH_WORDS | le
 _PRONOUNS = {"he": lexicon.MEN, "him": lexicon.MEN, "his": lexicon.MEN, "she": lexicon.WOMEN, "her": lexicon.WOMEN}
 # Wordings that are true of any video. A verb is given with the words that may follow it, if only some may.
 _STOCK_NOUNS = lexicon.word_set("video view shot footage clip scene screen camera")
-_STOCK_VERBS = {"see": (), "show": (), "watch": (), "meet": (), "film": (), "appear": (), "look": ("at",), "catch": ("on",)}
+_STOCK_VERBS = {
+    "see": (),
+    "show": (),
+    "watch": (),
+    "meet": (),
+    "film": (),
+    "appear": (),
+    "look": ("at",),
+    "catch": ("on",),
+}
 _STOCK_PHRASES = {("in", "video"), ("in", "clip"), ("in", "scene"), ("on", "screen"), ("on", "camera")}
 
 
@@ -58,7 +68,7 @@ class Checker:
             return "it loses the negation"
         chunks = chunks_of(tokens)
         for pair in _placings(chunks):
-            if pair not in self.placings and pair[0] not in ("by", "of", "at", "as"):
+            if pair not in self.placings:
                 return f'it adds "{pair[0]} {pair[1]}"'
         for pair in _descriptions(chunks):
             if pair not in self.descriptions and pair[1] not in _STOCK_NOUNS:
@@ -69,9 +79,13 @@ class Checker:
         doers = dict.fromkeys(self.scene.actions, self.scene.subject)
         doers |= {action: clause.subject for clause in self.scene.others for action in clause.actions}
         for at, chunk in enumerate(chunks):
-            if chunk.kind != "verb" or chunk.form.copula:
+            if chunk.kind != "verb":
                 continue
             word = chunk.tokens[-1].word
+            if word in lexicon.BE | lexicon.HAVE | lexicon.DO:
+                if self._equates(chunks, at):
+                    return f'it adds "{word} {chunks[at + 1].words}"'
+                continue
             actions = [action for action in doers if word in inflected_forms(action.verb)]
             stock = next((verb for verb in _STOCK_VERBS if word in inflected_forms(verb)), None)
             after = chunks[at + 1].words if at + 1 < len(chunks) else ""
@@ -79,11 +93,25 @@ class Checker:
                 continue
             if word in inflected_forms("roll") and at and chunks[at - 1].tokens[-1].word == "camera":
                 continue
-            if actions and not any(_keeps_roles(chunks, at, action, doers[action]) for action in actions):
+            if (
+                actions
+                and not self._is_quoted(word)
+                and not any(_keeps_roles(chunks, at, action, doers[action]) for action in actions)
+            ):
                 return f'it changes who does what in "{word}"'
             if not actions and (stock or word in inflected_forms("roll")) and not self._is_quoted(word):
                 return f'it adds "{word}"'
         return None
+
+    def _equates(self, chunks: Sequence[Chunk], at: int) -> bool:
+        """Whether "is" or "has" stands between the subject and a noun, where the scene does not put it."""
+        between = 0 < at < len(chunks) - 1 and chunks[at - 1].kind == chunks[at + 1].kind == "noun"
+        if not between or not _mentions(chunks[:at], self.scene.subject):
+            return False
+        word = chunks[at].tokens[-1].word
+        verb = verb_lemma(word)
+        stated = any(action.verb == verb and _mentions(chunks[at + 1 : at + 2], action.object) for action in self.verbs)
+        return not stated and not self._is_quoted(word)
 
     def _presents(self, chunks: Sequence[Chunk], at: int) -> bool:
         """Whether a verb such as "see" or "show" has the viewer or the video for its subject, and so states nothing."""
@@ -100,9 +128,14 @@ class Checker:
 
 
 def _placings(chunks: Sequence[Chunk]) -> Iterator[tuple[str, str]]:
-    """Each preposition with its noun."""
-    for chunk, after in zip(chunks, chunks[1:], strict=False):
-        if chunk.kind == "preposition" and after.kind == "noun" and not chunk.tokens[-1].pause:
+    """Each preposition with its noun, but for those of "video of", "look at" and a passive's "by"."""
+    for at, (chunk, after) in enumerate(pairwise(chunks)):
+        if chunk.kind != "preposition" or after.kind != "noun" or chunk.tokens[-1].pause:
+            continue
+        before = chunks[at - 1].tokens[-1].word if at else ""
+        presents = (chunk.words == "of" and before in _STOCK_NOUNS) or (at == 1 and before.startswith("look"))
+        agent = chunk.words == "by" and any(earlier.form.passive for earlier in chunks[:at])
+        if not presents and not agent:
             yield chunk.words, after.tokens[-1].word
 
 
@@ -121,6 +154,15 @@ def _mentions(chunks: Sequence[Chunk], entity: Entity | None) -> list[int]:
     return [at for at, chunk in enumerate(chunks) if any(token.word in heads for token in chunk.tokens)]
 
 
+def _modified_noun(chunks: Sequence[Chunk], at: int) -> str | None:
+    """The noun that the verb at `at` describes, as a participle or in a relative clause."""
+    relative = at > 1 and chunks[at - 1].kind == "wh"
+    before = chunks[at - 1 - relative] if at else None
+    if not before or before.kind != "noun" or before.tokens[-1].pause:
+        return None
+    return before.tokens[-1].word if relative or chunks[at].form.tense == "none" else None
+
+
 def _keeps_roles(chunks: Sequence[Chunk], at: int, action: Action, doer: Entity) -> bool:
     """Whether the verb at `at` has the doer and the object that `action` has."""
     doers, objects = _mentions(chunks, doer), _mentions(chunks, action.object)
@@ -129,6 +171,10 @@ def _keeps_roles(chunks: Sequence[Chunk], at: int, action: Action, doer: Entity)
     if chunks[at].form.passive and not action.passive:
         by_doer = any(place > at and chunks[place - 1].words == "by" for place in doers)
         return (by_doer and any(place < at for place in objects)) or (not action.object and min(doers) < at)
+    modified = _modified_noun(chunks, at)
+    own = [doer, doer.core, doer.partner, *(phrase.entity for phrase in doer.phrases)]
+    if modified and is_animate(modified) and all(not entity or entity.head != modified for entity in own):
+        return False
     if action.passive and not chunks[at].form.passive and chunks[at].tokens[-1].tag != "VBN":
         return False
     stands_first = not any(chunk.kind == "noun" for chunk in chunks[:at]) or chunks[0].kind == "preposition"
@@ -145,7 +191,7 @@ def _keeps_roles(chunks: Sequence[Chunk], at: int, action: Action, doer: Entity)
 
 
 def _fault_in_agreement(tokens: Sequence[Token], chunks: Sequence[Chunk]) -> str | None:
-    for token, after in zip(tokens, tokens[1:], strict=False):
+    for token, after in pairwise(tokens):
         if token.word in ("a", "an") and token.tag == "DT" and token.word != article(after.word):
             return f'"{token.word} {after.word}" has the wrong article'
     for chunk in chunks:

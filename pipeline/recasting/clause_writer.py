@@ -8,7 +8,7 @@ from mimicap.pipeline.recasting.choices import DeadEnd
 from mimicap.pipeline.recasting.chunks import VerbForm
 from mimicap.pipeline.recasting.facts import pronoun
 from mimicap.pipeline.recasting.noun_writer import COMMA, leaf, node, with_modifiers
-from mimicap.pipeline.recasting.scene import Action, Entity, Phrase
+from mimicap.pipeline.recasting.scene import Action, Phrase
 from mimicap.pipeline.recasting.verb_writer import PARTICIPLE, VerbWriter, can_be_passive
 from mimicap.pipeline.text.trees import Tree
 
@@ -35,7 +35,7 @@ class ClauseWriter(VerbWriter):
             verbs = tree.children[1], second.children[1]
             if verbs[0].label == verbs[1].label == "VP":
                 return node("VP", tree.children[0], node("VP", verbs[0], _AND, verbs[1]))
-        if asks or rest[1:] and rest[1].slot.link == "and":
+        if asks or (rest[1:] and rest[1].slot.link == "and"):
             raise DeadEnd
         return node("VP", tree, _AND, second)
 
@@ -95,6 +95,10 @@ class ClauseWriter(VerbWriter):
             return node("SBAR", node("WHNP", who), clause)
         if subject or (action is self.scene.main and not action.drafted):
             raise DeadEnd
+        # Neither "soup being hot" nor "a window broken" is English.
+        bare_state = action.passive and not (action.ongoing or action.phrases or action.particle)
+        if not slot.verb.finite and (bare_state or (action.verb == "be" and not action.is_location)):
+            slot = slot._replace(verb=VerbForm())
         if slot.verb.finite:
             if self.scene.subject.is_pronoun:
                 raise DeadEnd

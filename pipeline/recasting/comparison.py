@@ -26,6 +26,8 @@ _LINKS = {
 _VERBS_COMPARED = 2
 # Having a trait that the exemplar lacks is less wrong than lacking one that it has.
 _SURPLUS = 0.7
+# The cost of a participle or an infinitive that only follows the main verb.
+_TRAILING = 3.5
 
 
 def traits(form: Form) -> Traits:
@@ -51,7 +53,7 @@ def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
     if slot.link != "main":
         name = _LINKS[slot.link] + {"front": " at the start", "subject": " after the subject", "rest": ""}[slot.place]
         trailing = slot.link in ("participle", "to") and slot.place == "rest" and not first
-        found[f"{name} again" if name in found else name] = 3.5 if trailing else 9
+        found[f"{name} again" if name in found else name] = _TRAILING if trailing else 9
     if not first:
         return
     if slot.verb.passive and slot.verb.tense not in ("can", "could"):
@@ -65,6 +67,13 @@ def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
             found["the progressive"] = 2
         if slot.verb.copula:
             found['"be" as the main verb'] = 1
+
+
+def is_followed(wanted: Traits, got: Traits) -> bool:
+    """A form is followed in spite of a lesser trait, or of a last verb that the draft brings with it."""
+    lacking = [name for name, cost in wanted.items() if name not in got and cost > 1]
+    surplus = [name for name, cost in got.items() if name not in wanted and cost > 1 and cost != _TRAILING]
+    return not lacking and not surplus
 
 
 def mismatch(wanted: Traits, got: Traits) -> float:

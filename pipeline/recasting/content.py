@@ -10,8 +10,8 @@ from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, NOUN_TAGS, VERB_TA
 # Words that state nothing, with what each costs. They are true of any video, but an editor would rather do without.
 _STOCK = {
     "video": 2.0, "view": 2.0, "shot": 2.0, "footage": 2.0, "clip": 0.8, "scene": 2.0, "screen": 1.5, "camera": 2.5,
-    "show": 2.5, "see": 2.0, "appear": 3.0, "roll": 1.5, "catch": 1.5, "film": 1.5, "watch": 1.0, "look": 1.0, "meet": 1.0,
-    "here": 1.5,
+    "show": 2.5, "see": 2.0, "appear": 3.0, "roll": 1.5, "catch": 1.5, "film": 1.5, "watch": 1.0, "look": 1.0,
+    "meet": 1.0, "here": 1.5,
 }  # fmt: skip
 # Verbs that only reword a phrase, such as "wears" for "in".
 _REWORDING = {"wear": 0.3, "dress": 0.3, "use": 0.5, "hold": 1.5, "sit": 1.5, "face": 0.5}

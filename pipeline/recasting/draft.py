@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from mimicap.pipeline.recasting.banned import without
 from mimicap.pipeline.recasting.checks import Checker
@@ -56,7 +57,7 @@ def read_draft(sentences: Sequence[str], trees: Mapping[str, str | None]) -> Dra
         return Draft(main, facts, [Token(word, "NN") for word in words(main)], spelt, set(), None)
     tagged = [[_as_name(token, spelt) for token in tokens] for tokens in tagged]
     tokens = tagged[0]
-    commas = {(token.word, after.word) for token, after in zip(tokens, tokens[1:], strict=False) if token.pause}
+    commas = {(token.word, after.word) for token, after in pairwise(tokens) if token.pause}
     clauses = [
         [] if is_question(text) else read_clauses(tree, tokens)
         for (text, tree), tokens in zip(parsed, tagged, strict=True)

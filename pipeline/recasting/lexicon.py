@@ -108,10 +108,12 @@ STATIVE_VERBS = word_set("be have contain know like love want need own belong se
 NO_PASSIVE = word_set("be have get become resemble face want like seem appear weigh cost fit lack go come say feature")
 POSTURE_VERBS = word_set("sit stand lie lay sleep rest kneel perch hang float wait")
 MOTION_VERBS = word_set("walk run swim fly drive ride race crawl climb march roll sail travel move dance ski skate")
+PATH_VERBS = word_set("fall jump leap dive slide step go come stare gaze peek bounce")
 # Verbs that keep their meaning with nothing after them.
 COMPLETE_VERBS = (MOTION_VERBS - {"roll", "move"}) | word_set(
     """sit stand sleep rest wait talk speak sing play perform cook eat drink smile laugh cry jump fight wrestle
-    exercise work write draw paint read type surf cheer clap pose bark graze chat argue practice compete shout"""
+    exercise work write draw paint read type surf cheer clap pose bark graze chat argue practice compete shout
+    yawn nod grin scream whistle"""
 )
 # Verbs whose object needs the phrase that follows it: one does not just "put a bowl".
 PLACING_VERBS = word_set(

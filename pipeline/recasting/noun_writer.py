@@ -91,7 +91,7 @@ class NounWriter:
 
     def phrases(self, phrases: Sequence[Phrase]) -> list[Tree]:
         """Those that are kept. A phrase may describe the noun of the one before it, and then goes if that goes."""
-        kept = []
+        kept: list[Tree] = []
         cut = False
         for phrase in phrases:
             free = phrase.role in ("place", "tool") or (phrase.role == "clothing" and not phrase.drafted)

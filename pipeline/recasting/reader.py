@@ -83,7 +83,7 @@ class _ClauseReader(NounReader):
             elif (self.peek().word, self.peek(1).word) == ("is", "of"):
                 self.at += 2
                 subject = self.entity(before_verb=True)
-        if not subject or subject.head in ("i", "you"):
+        if not subject or subject.head in ("i", "you", "it"):
             return None
         while phrase := self.prepositional_phrase(before_verb=True):
             (subject.partner or subject).phrases.append(phrase)
@@ -169,8 +169,13 @@ class _ClauseReader(NounReader):
 
     def _particle(self, action: Action) -> None:
         token, after = self.peek(), self.peek(1)
-        leads_somewhere = action.verb in lexicon.MOTION_VERBS and after.tag in ("DT", "PRP$", "NN", "NNS")
-        if token.tag == "RP" and leads_somewhere and token.word in lexicon.PATH_PREPOSITIONS:
+        leads_somewhere = action.verb in lexicon.MOTION_VERBS | lexicon.PATH_VERBS and after.tag in (
+            "DT",
+            "PRP$",
+            "NN",
+            "NNS",
+        )
+        if token.tag == "RP" and leads_somewhere and token.word in lexicon.PATH_PREPOSITIONS | {"off", "out"}:
             self.tokens = [*self.tokens[: self.at], token._replace(tag="IN"), *self.tokens[self.at + 1 :]]
         elif after.word != "of" and (token.tag == "RP" or (token.tag == "RB" and token.word in _PARTICLES)):
             action.particle = self.take().word

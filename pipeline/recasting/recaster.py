@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.recasting.banned import is_clean
-from mimicap.pipeline.recasting.comparison import Traits, mismatch, traits
+from mimicap.pipeline.recasting.comparison import Traits, is_followed, mismatch, traits
 from mimicap.pipeline.recasting.draft import Draft, read_draft, sentences_of
 from mimicap.pipeline.recasting.exemplar import Exemplar, plain_words, read_exemplar, shorten, with_kept
 from mimicap.pipeline.recasting.finish import finish, is_question
@@ -19,7 +19,6 @@ from mimicap.pipeline.recasting.tokens import Token, pauses, tokens_of
 from mimicap.pipeline.text.normalise import normalise, words
 from mimicap.pipeline.text.parser.base import Parser
 from mimicap.pipeline.text.trees import read_tree
-
 
 # How many of the grammar's candidates are parsed for the final choice. Parsing is most of the time taken.
 FINALISTS = 5
@@ -161,7 +160,7 @@ class Recaster:
         caption = normalise(best.text)
         wanted = exemplar.target.traits
         form: Literal["same", "partly", "plain"] = "same"
-        if mismatch(wanted, best.traits) > 1:
+        if not is_followed(wanted, best.traits):
             form = "plain" if caption == normalise(finalists[-1].text) else "partly"
         note = describe(form, wanted, best.traits, draft, caption)
         size = len(exemplar.flat.labels)

@@ -5,7 +5,10 @@ from mimicap.pipeline.recasting.inflection import singular
 from mimicap.pipeline.recasting.scene import Action, Entity, Phrase, Scene
 from mimicap.pipeline.recasting.tokens import is_animate
 
-_FIXED_UTENSILS = {"treadmill": "on", **dict.fromkeys(("oven", "microwave", "stove", "grill", "keyboard", "computer"), "at")}
+_FIXED_UTENSILS = {
+    "treadmill": "on",
+    **dict.fromkeys(("oven", "microwave", "stove", "grill", "keyboard", "computer"), "at"),
+}
 
 
 def restatements(scene: Scene) -> list[Action]:
@@ -19,7 +22,7 @@ def restatements(scene: Scene) -> list[Action]:
     toy = _plaything(main)
     if toy and toy.is_a(lexicon.TOYS):
         found.append(Action("have", object=toy, leads=True))
-    if main.verb not in ("show", "be", "appear"):
+    if main.verb not in ("show", "be", "appear") and (not main.passive or is_animate(subject.core.head)):
         found.append(Action("appear", leads=True))
     actions = [action for action in found if action and all(action.verb != known.verb for known in scene.actions)]
     for action in actions:
@@ -63,7 +66,11 @@ def _preparation(main: Action) -> Action | None:
 
 def _plaything(main: Action) -> Entity | None:
     first = main.phrases[0] if main.phrases and main.verb == "play" and not main.object else None
-    return first.entity if first and first.preposition == "with" and first.entity and not first.entity.refers_back else None
+    return (
+        first.entity
+        if first and first.preposition == "with" and first.entity and not first.entity.refers_back
+        else None
+    )
 
 
 def belongings(scene: Scene) -> list[Phrase]:

@@ -94,6 +94,10 @@ class Action:
     position: int = 0
 
     @property
+    def is_location(self) -> bool:
+        return self.verb == "be" and not self.object and bool(self.phrases and self.phrases[0].entity)
+
+    @property
     def is_open_ended(self) -> bool:
         """Whether it ends in a clause that would take in whatever came next: "shows how to cook and smiles"."""
         kept = [tree for phrase in self.phrases for tree in phrase.trees]

@@ -111,7 +111,10 @@ class Search:
             choices = Choices(made)
             try:
                 tree = Tree("ROOT", (SentenceWriter(self.scene, self.target.form, choices).sentence(),))
-                self.tried[key] = self._cost(tree, choices.awkwardness + self.content_weight * choices.padding, bound), choices.others
+                self.tried[key] = (
+                    self._cost(tree, choices.awkwardness + self.content_weight * choices.padding, bound),
+                    choices.others,
+                )
             except DeadEnd:
                 self.tried[key] = float("inf"), choices.others
         return self.tried[key]

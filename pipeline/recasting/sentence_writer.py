@@ -24,7 +24,7 @@ class SentenceWriter(ClauseWriter):
         lead, lead_verb, slots = form.lead, form.lead_verb, form.slots
         main = next((at for at, slot in enumerate(slots) if slot.link == "main"), None)
         # "The video shows" takes the main verb's place, and leaves the action to a participle or relative clause.
-        if form.kind == "statement" and main is not None and not lead and not form.asks:
+        if form.kind == "statement" and main is not None and not (lead or form.asks or form.opening):
             later = [slot for slot in slots[main + 1 :] if slot.link in ("participle", "relative")]
             if not slots[main].verb.passive and self.choices.whether("presented"):
                 lead, lead_verb, slots = "video", slots[main].verb, later
@@ -129,7 +129,7 @@ class SentenceWriter(ClauseWriter):
         return node("SBARQ", node("WHADVP", leaf("WRB", word)), question) if word else question
 
     def _which(self, parts: Sequence[Part]) -> Tree:
-        """ "Who is cooking?" would lose the subject, so the question is "Which man is cooking?"."""
+        """Asks "Which man is cooking?", since "Who is cooking?" would lose the subject."""
         subject = self.scene.subject
         own = subject.determiner
         if (own and own.tag == "PRP$") or subject.partner or subject.head in lexicon.PRONOUNS | lexicon.QUANTITIES:
@@ -141,7 +141,7 @@ class SentenceWriter(ClauseWriter):
         return node("SBARQ", wh, node("SQ", self.predicate(parts, parts[0].slot.verb)))
 
     def _inversion(self) -> Tree:
-        """ "On a sofa sits a cat", "In a kitchen is a man cooking", "Cooking in a kitchen is a man"."""
+        """As in "On a sofa sits a cat", "In a kitchen is a man cooking" and "Cooking rice is a man"."""
         scene, main = self.scene, self.scene.main
         if scene.subject.is_pronoun or main.negated:
             raise DeadEnd
@@ -166,7 +166,7 @@ class SentenceWriter(ClauseWriter):
         return node("SINV", *opening, be, self.described(doing))
 
     def _presentation(self, opening: Sequence[Tree], lead: str, form: VerbForm, parts: Sequence[Part]) -> Tree:
-        """ "There is", "we see", "watch" and their like, and then the scene."""
+        """The scene after "there is", "we see", "watch" or the like."""
         asks = self.form.kind == "question"
         exists = lead in ("there", "here", "this", "it")
         if exists and self.scene.subject.is_pronoun:

@@ -46,6 +46,9 @@ def tokens_of(tree: Tree, paused: Collection[int] = ()) -> list[Token]:
         parallel = before.word == "and" and any(earlier.tag == "VBG" for earlier in tokens[:at])
         if parallel and tag == "NN" and after.tag not in NOUN_TAGS and _is_participle(token.word):
             tag = "VBG"
+        parallel = before.word == "and" and any(earlier.tag == "VBZ" for earlier in tokens[:at])
+        if parallel and tag == "NNS" and token.word.removesuffix("s") in lexicon.COMPLETE_VERBS:
+            tag = "VBZ"
         tokens[at] = token._replace(tag=tag)
     if not any(token.tag in VERB_TAGS for token in tokens):
         _find_verb(tokens)
@@ -76,7 +79,7 @@ def _local_tag(before: Token, token: Token, after: Token) -> str:
         return "VBP"
     if word in ("in", "on", "at", "with") and after.tag in DETERMINER_TAGS:
         return "IN"
-    if word in ("close-up", "closeup", "time-lapse") or (word, after.word) == ("up", "of") and before.word == "close":
+    if word in ("close-up", "closeup", "time-lapse") or ((word, after.word) == ("up", "of") and before.word == "close"):
         return "NN"
     if (word, after.word) == ("close", "up") and before.tag in ("", "DT", "JJ"):
         return "JJ"

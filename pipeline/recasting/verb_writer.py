@@ -84,7 +84,7 @@ class VerbWriter(NounWriter):
             return self.simple_verb_phrase(action, form, plural, after, asks)
         # "A man can cook" tells of a skill, and "a man can be seen cooking" of the video.
         possible = form.tense in lexicon.MODALS - {"will"}
-        located = action.verb == "be" and not action.object and bool(action.phrases and action.phrases[0].entity)
+        located = action.is_location
         if possible and not asks and not action.negated:
             return self._seen(action, VerbForm(form.tense, passive=True), subject, after, located)
         if form.passive and not action.negated and self.choices.whether((action, "seen"), usually=True):
@@ -133,7 +133,7 @@ class VerbWriter(NounWriter):
         return found
 
     def passive_verb_phrase(self, action: Action, form: VerbForm, agent: Tree, after: Sequence[Tree]) -> Tree:
-        """ "is cut with a knife by a man". The agent is always named, since it is the draft's subject."""
+        """As in "is cut with a knife by a man". The agent is always named, since it is the draft's subject."""
         assert action.object
         chain = verb_chain(action.verb, form, action.object.plural)
         if action.adverb:
@@ -145,7 +145,9 @@ class VerbWriter(NounWriter):
             count -= 1
         early = self.phrases([phrase for phrase in action.phrases[:count] if phrase.entity or phrase.required])
         # In "tells a story about a war" the phrase belongs to the object, and is out of place without it.
-        self.choices.awkwardness += 3 * any(phrase.preposition == "about" and phrase in self.said for phrase in action.phrases)
+        self.choices.awkwardness += 3 * any(
+            phrase.preposition == "about" and phrase in self.said for phrase in action.phrases
+        )
         late = [*self.phrases(action.phrases[count:]), *self.padding()]
         by = node("PP", leaf("IN", "by"), agent)
         agent_last = bool(late) and agent.children[-1].label in ("VP", "SBAR")
