@@ -5,13 +5,16 @@ DATA ?= resources
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test test-all coverage lint format bench bundle install
+.PHONY: demo test test-long test-all coverage lint format bench bundle install
 
 demo: $(READY)
 	$(BIN)/snakemake --cores $(CORES) --quiet rules host
 
 test: $(READY)
-	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup -m "not slow"
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup -m "not slow and not long"
+
+test-long: $(READY)
+	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup -m "long and not slow"
 
 test-all: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup

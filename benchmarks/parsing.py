@@ -9,7 +9,7 @@ from benchmarks.rows import Row, timed
 from benchmarks.sample import Sample
 from mimicap.pipeline.text.normalise import normalise
 from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS
-from mimicap.pipeline.text.parser.stanza_parser import Parser
+from mimicap.pipeline.text.parser.stanza_parser import StanzaParser
 
 
 def parsing(sample: Sample, data: Path, clips: int) -> Row:
@@ -17,7 +17,7 @@ def parsing(sample: Sample, data: Path, clips: int) -> Row:
     texts = [text for clip in sorted(sample.texts)[:clips] for text in sample.texts[clip]]
     if (predictions := data / "predictions" / "msrvtt_lstm.json").exists():
         texts += [normalise(row["caption"]) for row in json.loads(predictions.read_bytes())["predictions"][:clips]]
-    parser = Parser()
+    parser = StanzaParser(BUNDLED)
     pipeline = stanza.Pipeline(
         "en",
         dir=str(BUNDLED),

@@ -12,7 +12,7 @@ from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.references import read_references
 from mimicap.pipeline.features.packs import INDEX, VECTORS, Pack
 from mimicap.pipeline.text.normalise import normalise
-from mimicap.pipeline.text.parser.stanza_parser import Parser
+from mimicap.pipeline.text.parser.load import load_parser
 from mimicap.pipeline.text.tagset import coarse_tag
 from mimicap.pipeline.text.trees import syntax_tokens, tags_of
 from mimicap.pipeline.training.checkpoint import ModelConfig
@@ -35,7 +35,7 @@ class Sample:
         pairs = [(clip, text) for clip in self.clips for text in self.texts[clip]]
         self.captions = [
             Caption(clip, text, parse.tree, list(map(coarse_tag, text.split(), tags_of(parse.tree))))
-            for (clip, text), parse in zip(pairs, Parser().parse([text for _, text in pairs]), strict=True)
+            for (clip, text), parse in zip(pairs, load_parser().parse([text for _, text in pairs]), strict=True)
             if parse.tree
         ]
         self.words = commonest((text.split() for texts in self.texts.values() for text in texts), min_count=2)

@@ -1,8 +1,5 @@
 """Small videos, small models with random weights, and a chat server on loopback."""
 
-import http.server
-import json
-import threading
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -131,34 +128,3 @@ def default_models():
         }
     except (HfHubHTTPError, LocalEntryNotFoundError) as error:
         pytest.skip(f"needs the default models, which the hub did not give ({error})")
-
-
-@pytest.fixture
-def chat_server(monkeypatch):
-    """Set `reply` to a function of the prompt that gives text, or a status and a body. `requests` logs each one."""
-    monkeypatch.delenv("OPENAI_API_KEY", raising=False)
-    state = SimpleNamespace(requests=[], reply=lambda prompt: "A dog is running.")
-
-    class Handler(http.server.BaseHTTPRequestHandler):
-        def do_POST(self):
-            request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            state.requests.append(request | {"authorization": self.headers["Authorization"]})
-            content = request["messages"][0]["content"]
-            reply = state.reply(content if isinstance(content, str) else content[-1]["text"])
-            if reply is None:
-                return
-            status, body = (200, {"choices": [{"message": {"content": reply}}]}) if isinstance(reply, str) else reply
-            self.send_response(status)
-            self.send_header("Content-Type", "application/json")
-            self.send_header("Retry-After-Ms", "1")
-            self.end_headers()
-            self.wfile.write(json.dumps(body).encode())
-
-        def log_message(self, *_):
-            pass
-
-    with http.server.ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
-        threading.Thread(target=server.serve_forever, args=(0.01,), daemon=True).start()
-        state.url = f"http://127.0.0.1:{server.server_port}/v1"
-        yield state
-        server.shutdown()

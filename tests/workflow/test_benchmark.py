@@ -10,7 +10,7 @@ import pytest
 import mimicap
 from mimicap.pipeline.core import tables
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 MANUAL = (Path(__file__).parents[2] / "docs/benchmark.md").read_text()
 SMCG = "results/toy/cpu/tiny/smcg-all-rec/seed0"
 COSTLY = {"extract", "extract_local", "train"}

@@ -6,7 +6,7 @@ from mimicap.pipeline.config import load_config
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.demo import scene_of, video_ids
 
-pytestmark = pytest.mark.xdist_group("demo")
+pytestmark = [pytest.mark.xdist_group("demo"), pytest.mark.long]
 CONFIG = load_config({}, "demo")
 SCENES = {video: scene_of(CONFIG.demo, video) for video in video_ids(CONFIG.demo)}
 NAMES = {name for scene in SCENES.values() for name in (scene.colour, scene.shape)}

@@ -8,7 +8,7 @@ from mimicap.pipeline.core import tables
 pytestmark = pytest.mark.xdist_group("toy")
 EXEMPLARS = {
     "there is a heron standing in the river": "there is a man slicing a tomato",
-    "the fence is being painted by a volunteer": "a tomato is being sliced by a man",
+    "a fence is being painted by a volunteer": "a tomato is being sliced by a man",
 }
 
 

@@ -84,6 +84,7 @@ def test_another_preset_replaces_no_run(toy):
     assert "results/toy/cpu/" not in "".join(line for line in output.splitlines() if "output:" in line)
 
 
+@pytest.mark.long
 def test_jobs_in_another_order_give_the_same_table(toy):
     before = (toy / "results/tables/toy.csv").read_bytes()
     shutil.rmtree(toy / "results/toy/cpu")

@@ -20,7 +20,7 @@ from mimicap.pipeline.core import tables
 from mimicap.pipeline.evaluation.scoring import SCORES
 from mimicap.pipeline.report.table import write_paper_table
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 PINS = Path(__file__).with_name("stage_versions.json")
 RULES = "".join(map(Path.read_text, (Path(__file__).parents[2] / "workflow/rules").iterdir()))
 VERSIONS = {rule: int(number) for rule, number in re.findall(r"^rule (\w+):.*?version=(\d+)", RULES, re.M | re.S)}

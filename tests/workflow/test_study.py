@@ -6,7 +6,7 @@ import pytest
 
 from mimicap.pipeline.core import tables
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 STUDY = "results/toy/study"
 
 
