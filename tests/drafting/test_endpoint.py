@@ -1,6 +1,7 @@
 import base64
 import io
 import os
+import signal
 import socket
 import subprocess
 import sys
@@ -127,7 +128,8 @@ def transformers_serve(default_models, tmp_path, monkeypatch):
     command = [Path(sys.executable).with_name("transformers"), "serve", DEFAULT_MODEL, "--device", "cpu"]
     command += ["--host", "127.0.0.1", "--port", str(port), "--dtype", "bfloat16"]
     with log.open("w") as stream:
-        server = subprocess.Popen(command, stdout=stream, stderr=stream, env=os.environ | {"HF_HUB_OFFLINE": "1"})
+        offline = os.environ | {"HF_HUB_OFFLINE": "1"}
+        server = subprocess.Popen(command, stdout=stream, stderr=stream, env=offline, start_new_session=True)
     try:
         while True:
             assert server.poll() is None, log.read_text()
@@ -137,7 +139,8 @@ def transformers_serve(default_models, tmp_path, monkeypatch):
             time.sleep(0.2)
         yield f"http://127.0.0.1:{port}/v1"
     finally:
-        server.kill()
+        if server.poll() is None:
+            os.killpg(server.pid, signal.SIGKILL)  # its model runs in a child process
         server.wait()
 
 
