@@ -17,7 +17,10 @@ use() {
     test -s results/reports/demo.html
     mimicap sql "SELECT count(*) FROM scores" --csv | grep -x 80
     videos=(results/demo/input/videos/*)
-    mimicap caption "${videos[0]}" --like "the old cat sleeps on a mat" --json | grep -E '"caption": "(\S+ ){6}\S+"'
+    mimicap caption "${videos[0]}" --like "the old cat sleeps on a mat" --model small --json |
+        grep -E '"caption": "(\S+ ){6}\S+"'
+    mimicap caption "${videos[0]}" --like "There is a cat on the mat." --json | grep -E '"sentence": "[A-Z].*\."'
+    mimicap recast "A dog is chasing a ball." --like "A fence is being painted by a boy." | grep -x "A ball is being chased by a dog."
     echo "The install from $1 works."
 }
 

@@ -49,3 +49,11 @@ def test_drafts_may_come_from_a_file(project):
     project.configure(method_settings={"theirs": {"family": "recast", "path": "drafts.csv"}})
     project.run("results/toy/cpu/none/theirs/seed0/test/predictions.parquet")
     assert said(project, "theirs") == set(EXEMPLARS.items())
+
+
+def test_the_prompted_baseline_is_shown_each_exemplar_of_a_sample_of_clips(project, chat_server):
+    chat_server.reply = lambda prompt: "A heron" if "heron" in prompt else "A fence"
+    project.configure(vlm={"model": "strong", "endpoint": chat_server.url, "clips": 2})
+    project.run("results/toy/cpu/none/vlm-prompted/seed0/test/predictions.parquet")
+    assert said(project, "vlm-prompted") == set(zip(EXEMPLARS, ["A heron", "A fence"], strict=True))
+    assert len(chat_server.requests) <= 2 * 2
