@@ -80,7 +80,11 @@ def _fillers(
     if slot.link in ("clause", "subordinate") and (parts or slot.place == "front"):
         found += [(other.actions[0], other.subject) for other in scene.others if other.actions[0] not in taken]
     for action in scene.actions[1:]:
-        if action not in taken and (not action.leads or _can_lead(action, slots, at, main)):
+        repeats = any(action is other or (action.verb == other.verb and not action.drafted) for other in taken)
+        lasting = action.verb == "have" and not action.drafted
+        if lasting and not (slot.verb.finite and {slot.link, slots[main].link} <= {"main", "and", "relative"}):
+            continue
+        if not repeats and (not action.leads or _can_lead(action, slots, at, main)):
             found.append((action, None))
     if slot.link in ("clause", "subordinate") and _ROLLS not in taken and (parts or slot.place == "front"):
         found.append((_ROLLS, _CAMERA))
@@ -90,7 +94,7 @@ def _fillers(
 def _can_lead(action: Action, slots: Sequence[Slot], at: int, main: int) -> bool:
     """Whether an action that prepares the main one reads well in this slot."""
     slot, main_slot = slots[at], slots[main]
-    if action.verb in ("use", "face") and at > main:
+    if action.verb in ("use", "face", "stand") and at > main:
         return slot.link in ("participle", "while", "subordinate", "and") and main_slot.place == "rest"
     if action.verb == "be" and at > main:
         # "A man who is cooking is in a kitchen."

@@ -49,10 +49,13 @@ class Checker:
         for entity in scene.entities():
             self.descriptions.update((token.word, entity.head) for token in (*entity.adjectives, *entity.known))
             self.descriptions.update((token.word, entity.head) for token in entity.nouns)
+            self.words.update(token.word for token in entity.nouns)
             for phrase in entity.phrases:
                 self.placings.update([(phrase.preposition, phrase.entity.head)] if phrase.entity else [])
         for action in self.verbs:
-            self.placings.update((p.static or p.preposition, p.entity.head) for p in action.phrases if p.entity)
+            for phrase in action.phrases:
+                noun = phrase.entity.head if phrase.entity else ""
+                self.placings.update([(phrase.preposition, noun), (phrase.static, noun)])
             if action.object and action.verb == "wear":
                 self.placings.add(("in", action.object.head))
         self.placings.update((p.preposition, p.entity.head) for p in scene.belongings if p.entity)

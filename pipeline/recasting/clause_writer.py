@@ -31,13 +31,10 @@ class ClauseWriter(VerbWriter):
         if rest[0].slot.link != "and":
             return _append(tree, self.adjunct(rest, first.action))
         second = self.predicate(rest, form, asks=asks)
-        if len(tree.children) == len(second.children) == 2 and tree.children[0] == second.children[0]:
-            verbs = tree.children[1], second.children[1]
-            if verbs[0].label == verbs[1].label == "VP":
-                return node("VP", tree.children[0], node("VP", verbs[0], _AND, verbs[1]))
-        if asks or (rest[1:] and rest[1].slot.link == "and"):
+        joined = _coordinated(tree, second)
+        if (asks and joined.children[0].label == "VP") or (rest[1:] and rest[1].slot.link == "and"):
             raise DeadEnd
-        return node("VP", tree, _AND, second)
+        return joined
 
     def adjunct(self, parts: Sequence[Part], after: Action | None) -> list[Tree]:
         """The parts as an infinitive, a participle or a subordinate clause."""
@@ -226,6 +223,15 @@ def extend(noun: Tree, modifiers: Sequence[Tree]) -> Tree:
     if modifiers and noun.children[0].label == "NP" and noun.children[-1].label == "PP":
         return node("NP", *noun.children, *modifiers)
     return with_modifiers(noun, modifiers)
+
+
+def _coordinated(first: Tree, second: Tree) -> Tree:
+    """Two verb phrases joined by "and", under the auxiliaries that they share."""
+    if len(first.children) == len(second.children) == 2 and first.children[0] == second.children[0]:
+        inner = first.children[1], second.children[1]
+        if inner[0].label == inner[1].label == "VP":
+            return node("VP", first.children[0], _coordinated(*inner))
+    return node("VP", first, _AND, second)
 
 
 def _append(phrase: Tree, more: Sequence[Tree]) -> Tree:

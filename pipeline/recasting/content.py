@@ -13,9 +13,10 @@ _STOCK = {
     "show": 2.5, "see": 2.0, "appear": 3.0, "roll": 1.5, "catch": 1.5, "film": 1.5, "watch": 1.0, "look": 1.0,
     "meet": 1.0, "here": 1.5,
 }  # fmt: skip
-# Verbs that only reword a phrase, such as "wears" for "in".
-_REWORDING = {"wear": 0.3, "dress": 0.3, "use": 0.5, "hold": 1.5, "sit": 1.5, "face": 0.5}
-_FACT = 0.4
+# Words that only reword a phrase, such as "wears" for "in".
+_REWORDING = {"wear": 0.3, "dress": 0.3, "use": 0.5, "hold": 1.5, "sit": 1.5, "face": 0.5, "setting": 4.0}
+# A fact is less sure than the draft, so it is not worth adding for one edit.
+_FACT = 1.1
 _REPEAT = 3.0
 _DROPPED = {"main verb": 4.0, "verb": 2.0, "object": 3.0, "complement": 7.0, "noun": 3.0, "modifier": 1.2}
 _CONTENT_TAGS = NOUN_TAGS | VERB_TAGS | ADJECTIVE_TAGS | {"CD", "RB"}
@@ -32,8 +33,6 @@ class Content:
     def __init__(self, scene: Scene, draft: Sequence[Token], facts: Sequence[Token]) -> None:
         self.entry: dict[str, str] = {}
         self.added: dict[str, float] = {}
-        self.dropped: dict[str, float] = {}
-        self.repeats = 0
         for word, cost in (_STOCK | _REWORDING).items():
             self._enter(word)
             self.added[word] = cost
@@ -43,22 +42,27 @@ class Content:
         stated = content_words(draft)
         for token in stated:
             self._enter(token.word)
-        for token in stated:
-            entry = self.entry[token.word]
-            self.added.pop(entry, None)
-            self.dropped[entry] = _DROPPED[_kind(token, scene)]
-        self.repeats = len(stated) - len(self.dropped)
+        self.stated = [(self.entry[token.word], _DROPPED[_kind(token, scene)]) for token in stated]
 
     def cost(self, words: Iterable[str]) -> float:
-        used = [entry for word in words if (entry := self.entry.get(word))]
-        distinct = set(used)
-        lost = sum(cost for entry, cost in self.dropped.items() if entry not in distinct)
-        added = sum(self.added.get(entry, 0) for entry in sorted(distinct))
-        return lost + added + _REPEAT * max(len(used) - len(distinct) - self.repeats, 0)
+        lost, spare = self._match(words)
+        distinct = dict.fromkeys(spare)
+        added = sum(self.added.get(entry, _REPEAT) for entry in distinct)
+        return sum(cost for _, cost in lost) + added + _REPEAT * (len(spare) - len(distinct))
 
     def left_out(self, words: Iterable[str]) -> list[str]:
-        used = {self.entry.get(word) for word in words}
-        return [entry for entry, cost in self.dropped.items() if entry not in used and cost]
+        return list(dict.fromkeys(entry for entry, _ in self._match(words)[0]))
+
+    def _match(self, words: Iterable[str]) -> tuple[list[tuple[str, float]], list[str]]:
+        """The draft's words that are not among `words`, with their costs, and the words that are not the draft's."""
+        spare = [entry for word in words if (entry := self.entry.get(word))]
+        lost = []
+        for entry, cost in self.stated:
+            if entry in spare:
+                spare.remove(entry)
+            else:
+                lost.append((entry, cost))
+        return lost, spare
 
     def _enter(self, word: str) -> None:
         self.entry.update(dict.fromkeys(inflected_forms(word) - _AUXILIARIES, word))

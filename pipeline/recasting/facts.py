@@ -8,6 +8,9 @@ from mimicap.pipeline.recasting.noun_reader import keep_adjectives
 from mimicap.pipeline.recasting.restatements import belongings, restatements
 from mimicap.pipeline.recasting.scene import Action, Clause, Entity, Phrase, Scene
 from mimicap.pipeline.recasting.tokens import ADJECTIVE_TAGS, Token
+from mimicap.pipeline.text.trees import Tree
+
+_POSTURES = lexicon.POSTURE_VERBS | lexicon.MOTION_VERBS
 
 
 def build_scene(draft: Sequence[Clause], facts: Sequence[Clause]) -> Scene:
@@ -21,7 +24,8 @@ def build_scene(draft: Sequence[Clause], facts: Sequence[Clause]) -> Scene:
         if (phrase := _as_phrase(action)) and not scene.subject.partner:
             scene.actions.remove(action)
             _add_phrase(scene, scene.subject, phrase)
-    for clause in facts:
+    # "Indoors" comes last, since any named place says more.
+    for clause in sorted(facts, key=lambda clause: any(map(_as_setting, clause.actions))):
         _add_fact(scene, clause)
     scene.actions += restatements(scene)
     scene.belongings = belongings(scene)
@@ -46,7 +50,12 @@ def _add_fact(scene: Scene, clause: Clause) -> None:
     entity = _referent(scene, clause.subject)
     for action in clause.actions:
         action.drafted = False
-        phrase = _as_phrase(action)
+        if setting := _as_setting(action):
+            placed = any(known.role == "place" for known in (*scene.main.phrases, *scene.subject.phrases))
+            if entity is scene.subject and not placed:
+                _add_phrase(scene, entity, setting)
+            continue
+        phrase = _as_phrase(action) or _as_feature(action)
         adjectives = _as_adjectives(action)
         if entity and adjectives:
             if not entity.known and not entity.adjectives and entity.nouns[0].tag in ("NN", "NNS"):
@@ -55,7 +64,9 @@ def _add_fact(scene: Scene, clause: Clause) -> None:
             phrase.drafted = False
             _add_phrase(scene, entity, phrase)
         elif entity is scene.subject:
-            if all(action.verb != known.verb for known in scene.actions):
+            postures = [known for known in (action, *scene.actions) if known.verb in _POSTURES]
+            action.leads = action.verb in _POSTURES
+            if all(action.verb != known.verb for known in scene.actions) and not (action.leads and postures[1:]):
                 scene.actions.append(action)
         elif not clause.subject.is_pronoun:
             scene.others.append(Clause(clause.subject, [action]))
@@ -88,6 +99,26 @@ def _as_phrase(action: Action) -> Phrase | None:
         if phrase.role == "place":
             return Phrase("place", phrase.preposition, phrase.entity)
     return None
+
+
+def _as_feature(action: Action) -> Phrase | None:
+    """What "has long hair" or "holds a spoon" says, with "with"."""
+    simple = action.object and not (action.phrases or action.particle or action.negated or action.object.refers_back)
+    if not simple or not action.object or action.verb != ("hold" if action.ongoing else "have"):
+        return None
+    keep_adjectives(action.object)
+    return Phrase("feature", "with", action.object, verb=action.verb)
+
+
+def _as_setting(action: Action) -> Phrase | None:
+    """What "is outdoors" says, as that adverb or as "in an outdoor setting"."""
+    said = [leaf.word for phrase in action.phrases for tree in phrase.trees for leaf in tree.leaves()]
+    said += [action.object.head] if action.object else []
+    if action.verb != "be" or action.negated or said not in (["indoors"], ["outdoors"]):
+        return None
+    adverb = str(said[0])
+    setting = Entity(Token("an", "DT"), [], [Token(adverb[:-1], "JJ"), Token("setting", "NN")], plural=False)
+    return Phrase("place", "in", setting, (Tree("ADVP", (Tree("RB", word=adverb),)),), drafted=False)
 
 
 def _as_adjectives(action: Action) -> list[Token]:

@@ -57,7 +57,7 @@ PLACES = word_set(
     airport station playground rink ring runway theater theatre auditorium showroom newsroom salon lot meadow
     pasture countryside valley trail path bridge porch patio balcony rooftop lawn snow rain sky space racetrack
     concert party wedding conference event festival enclosure cave tunnel courtroom museum area setting
-    aquarium cage pond crib bathtub carpet"""
+    aquarium cage pond crib bathtub carpet mat ramp floor trampoline"""
 )
 SURFACES = word_set("street road highway sidewalk track racetrack path trail beach stage court runway bridge hill")
 ENCLOSURES = word_set("field park garden forest wood woods jungle desert room hallway city town tunnel store market")

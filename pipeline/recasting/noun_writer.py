@@ -94,7 +94,7 @@ class NounWriter:
         kept: list[Tree] = []
         cut = False
         for phrase in phrases:
-            free = phrase.role in ("place", "tool") or (phrase.role == "clothing" and not phrase.drafted)
+            free = phrase.role in ("place", "tool") or not phrase.drafted
             if phrase in self.said or (cut and not free):
                 cut = True
             elif phrase.required or self.choices.whether(phrase, usually=phrase.drafted):
@@ -105,7 +105,7 @@ class NounWriter:
 
     def phrase(self, phrase: Phrase, *, moved: bool = False) -> tuple[Tree, ...]:
         self.said.add(phrase)
-        if not phrase.entity:
+        if not phrase.entity or (phrase.trees and self.choices.whether((phrase, "adverb"), usually=not moved)):
             return phrase.trees
         tree = self.noun_phrase(phrase.entity)
         first, *more = (phrase.static if moved and phrase.static else phrase.preposition).split()
@@ -134,7 +134,8 @@ class NounWriter:
         if determiner is None and entity.determiner:
             determiner, tag = entity.determiner.word, entity.determiner.tag
             headline = not self.form.articles
-            if self.clipped and determiner in lexicon.ARTICLES and _can_lose_article(entity):
+            terse = self.clipped and (headline or self.form.kind == "fragment")
+            if terse and determiner in lexicon.ARTICLES and _can_lose_article(entity):
                 clip = self.choices.whether((entity, "clipped"), usually=headline)
                 self.choices.awkwardness += 0.6 * (clip != headline)
                 determiner = "" if clip else determiner

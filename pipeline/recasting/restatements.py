@@ -24,7 +24,8 @@ def restatements(scene: Scene) -> list[Action]:
         found.append(Action("have", object=toy, leads=True))
     if main.verb not in ("show", "be", "appear") and (not main.passive or is_animate(subject.core.head)):
         found.append(Action("appear", leads=True))
-    actions = [action for action in found if action and all(action.verb != known.verb for known in scene.actions)]
+    drafted = {action.verb for action in scene.actions if action.drafted}
+    actions = [action for action in found if action and action.verb not in drafted]
     for action in actions:
         action.drafted = False
     return actions
@@ -36,6 +37,8 @@ def _as_action(phrase: Phrase, scene: Scene) -> Action | None:
         return None
     if phrase.role == "clothing":
         return Action("wear", object=thing, restates=phrase) if scene.subject.is_person else None
+    if phrase.role == "feature":
+        return Action(phrase.verb, object=thing, restates=phrase)
     if phrase in main.phrases and scene.subject.is_person and not main.passive:
         first = phrase is main.phrases[0]
         works = main.verb in lexicon.HANDLING_VERBS | {"type", "talk", "speak", "sing", "work", "run", "fry"}
@@ -47,8 +50,10 @@ def _as_action(phrase: Phrase, scene: Scene) -> Action | None:
     # "A dog is in a field and runs" would leave the main verb with nothing.
     others = main.object or any(other is not phrase and other.drafted for other in main.phrases)
     if phrase.role == "place" and main.verb != "be" and (others or not phrase.drafted):
-        place = Phrase("fixed", phrase.static or phrase.preposition, thing, required=True)
-        return Action("be", phrases=[place], restates=phrase, leads=True)
+        place = Phrase("fixed", phrase.static or phrase.preposition, thing, phrase.trees, required=True)
+        # Where the facts give a posture, "stands in a kitchen" reads better than "is in a kitchen".
+        resting = [known.verb for known in scene.actions[1:] if known.verb in ("stand", "sit") and not known.phrases]
+        return Action(resting[0] if resting else "be", phrases=[place], restates=phrase, leads=True)
     return None
 
 

@@ -10,8 +10,9 @@ from mimicap.pipeline.recasting.tokens import Token, is_person
 from mimicap.pipeline.text.trees import Tree
 
 # place: where the subject is. spot: where the action happens or leads, which need not hold the subject ("in a pan").
-# tool: what it is done with. clothing: what is worn. fixed: words that were not analysed, and stay as they are.
-Role = Literal["place", "spot", "tool", "clothing", "other", "fixed"]
+# tool: what it is done with. clothing: what is worn. feature: what someone has or holds.
+# fixed: words that were not analysed, and stay as they are.
+Role = Literal["place", "spot", "tool", "clothing", "feature", "other", "fixed"]
 
 
 @dataclass(eq=False)
@@ -58,9 +59,10 @@ class Entity:
 
 @dataclass(eq=False)
 class Phrase:
-    """A preposition with its `entity`, or else `trees` of words that are kept as they came.
+    """A preposition with its `entity`, or else `trees` of words that are kept as they came, or either.
 
     `static` is the preposition that a path takes away from its verb: a dog that runs through a field is in it.
+    `verb` is the one that a feature came with.
     """
 
     role: Role
@@ -70,6 +72,7 @@ class Phrase:
     required: bool = False
     drafted: bool = True
     static: str = ""
+    verb: str = ""
 
 
 @dataclass(eq=False)

@@ -1,6 +1,7 @@
 """Writes a scene as a whole sentence of the exemplar's kind."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from mimicap.pipeline.recasting import lexicon
 from mimicap.pipeline.recasting.casting import Part, cast
@@ -32,6 +33,10 @@ class SentenceWriter(ClauseWriter):
         if form.kind == "inversion":
             return self._inversion()
         parts = cast(self.scene, slots, self.choices, presented=bool(lead) or form.kind == "fragment")
+        if lead != form.lead:
+            self.form = replace(form, clipped=False)
+            if not parts:
+                raise DeadEnd
         self.said.update(part.action.restates for part in parts if part.action.restates)
         opening = self._opening([part for part in parts if part.slot.place == "front"])
         parts = [part for part in parts if part.slot.place != "front"]
@@ -116,6 +121,7 @@ class SentenceWriter(ClauseWriter):
             if target and parts[0].action is main and not target.partner:
                 self.gap = target
                 wh = node("WHNP", leaf("WP", "who" if target.is_person else "what"))
+                self.said.update([stranded] if stranded else [])
                 subject = self.subject_phrase([])
                 return node("SBARQ", wh, _inverted(subject, self.with_gap(parts, stranded, asks=True)))
             word = "why"

@@ -49,6 +49,9 @@ def tokens_of(tree: Tree, paused: Collection[int] = ()) -> list[Token]:
         parallel = before.word == "and" and any(earlier.tag == "VBZ" for earlier in tokens[:at])
         if parallel and tag == "NNS" and token.word.removesuffix("s") in lexicon.COMPLETE_VERBS:
             tag = "VBZ"
+        graded = at > 1 and before.tag == "RB" and tokens[at - 2].word in lexicon.ARTICLES
+        if graded and tag in ("VBD", "VBN"):
+            tag = "JJ"
         tokens[at] = token._replace(tag=tag)
     if not any(token.tag in VERB_TAGS for token in tokens):
         _find_verb(tokens)

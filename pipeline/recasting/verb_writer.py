@@ -166,4 +166,5 @@ class VerbWriter(NounWriter):
             return stack(chain, [*self.complements(action), *after])
         if action.verb in lexicon.STATIVE_VERBS:
             raise DeadEnd
+        self.choices.awkwardness += 4 * (not action.drafted)
         return stack(chain, [node("S", self.simple_verb_phrase(action, PARTICIPLE, subject.plural, after))])
