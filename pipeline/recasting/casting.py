@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
+from mimicap.pipeline.recasting import lexicon
 from mimicap.pipeline.recasting.choices import Choices, DeadEnd
 from mimicap.pipeline.recasting.chunks import VerbForm
 from mimicap.pipeline.recasting.form import Slot
@@ -81,6 +82,9 @@ def _fillers(
         found += [(other.actions[0], other.subject) for other in scene.others if other.actions[0] not in taken]
     for action in scene.actions[1:]:
         repeats = any(action is other or (action.verb == other.verb and not action.drafted) for other in taken)
+        bare_posture = action.leads and action.verb in lexicon.POSTURE_VERBS and not action.phrases
+        if bare_posture and slot.link in ("relative", "subordinate", "clause"):
+            continue
         lasting = action.verb == "have" and not action.drafted
         if lasting and not (slot.verb.finite and {slot.link, slots[main].link} <= {"main", "and", "relative"}):
             continue
@@ -104,7 +108,9 @@ def _can_lead(action: Action, slots: Sequence[Slot], at: int, main: int) -> bool
     if action.verb not in ("be", "appear"):
         return True
     if slot.place == "rest":
-        joined = main_slot.link in ("and", "clause", "participle") or (action.verb == "appear" and slot.link == "main")
+        joined = main_slot.link in ("and", "clause", "participle") or (
+            action.verb == "appear" and main_slot.link == "while"
+        )
         return joined and (slot.verb.finite or slot.verb.passive)
     caught = action.verb == "appear" and slot.link == "participle"
     return caught or slot.link == "relative" or (slot.link == "participle" and slot.verb.passive)

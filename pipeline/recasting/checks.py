@@ -171,7 +171,9 @@ def _keeps_roles(chunks: Sequence[Chunk], at: int, action: Action, doer: Entity)
     doers, objects = _mentions(chunks, doer), _mentions(chunks, action.object)
     if doer.is_pronoun or not doers:
         return doer.is_pronoun
-    if chunks[at].form.passive and not action.passive:
+    # In "has the man cut it", the participle stands apart from its auxiliary.
+    perfect = len(chunks[at].tokens) == 1 and any(chunk.words in lexicon.HAVE for chunk in chunks[:2])
+    if chunks[at].form.passive and not action.passive and not (perfect and min(doers) < at):
         by_doer = any(place > at and chunks[place - 1].words == "by" for place in doers)
         return (by_doer and any(place < at for place in objects)) or (not action.object and min(doers) < at)
     modified = _modified_noun(chunks, at)

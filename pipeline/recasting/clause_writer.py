@@ -43,8 +43,7 @@ class ClauseWriter(VerbWriter):
             if not after or after.drafted:
                 raise DeadEnd
             seems = after.verb == "appear"
-            self.choices.awkwardness += seems
-            return [node("S", self.predicate(parts, VerbForm("to")))]
+            return [node("S", self.predicate(parts, VerbForm("to", progressive=seems)))]
         if slot.link == "participle":
             form = slot.verb if slot.verb.tense == "none" else PARTICIPLE
             if after and not (action.restates and action.verb == "wear"):
@@ -56,7 +55,7 @@ class ClauseWriter(VerbWriter):
         word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
         if subject or (after and slot.link != "while" and pronoun(self.scene.subject)):
             return [node("SBAR", word, self.clause(parts))]
-        if action.verb in lexicon.STATIVE_VERBS:
+        if action.is_stative:
             raise DeadEnd
         return [node("SBAR", leaf("IN", "while"), node("S", self.predicate(parts, PARTICIPLE)))]
 
@@ -100,6 +99,7 @@ class ClauseWriter(VerbWriter):
             if self.scene.subject.is_pronoun:
                 raise DeadEnd
             form = slot.verb._replace(progressive=False) if action.verb == "appear" else slot.verb
+            form = form._replace(tense=self.tense) if form.tense in ("past", "present") else form
             return node("SBAR", node("WHNP", who), node("S", self.predicate(parts, form)))
         if slot.verb.tense == "to" and self.form.clipped and not self.form.framed and not self.form.lead:
             self.choices.awkwardness += 2
@@ -115,7 +115,8 @@ class ClauseWriter(VerbWriter):
         places = [phrase for phrase in self.movable(("place",)) if not phrase.required]
         more: list[Tree] = []
         if places and not subject.is_pronoun and self.choices.whether("place after subject"):
-            self.choices.awkwardness += 0.3
+            # In "a man in a room who cooks", the clause could be the room's.
+            self.choices.awkwardness += 4 if parts and parts[0].slot.verb.finite else 0.3
             more += self.phrase(places[-1], moved=True)
         if parts:
             more.append(self.modifier(parts))
@@ -162,7 +163,7 @@ class ClauseWriter(VerbWriter):
         if not first or not first.entity or first.entity.refers_back or first.entity.determiner is None:
             return None
         usable = first.drafted and first.preposition in lexicon.PREPOSITIONS - {"of", "during", "without"}
-        return first if usable and all(later.role == "place" for later in action.phrases[1:]) else None
+        return first if usable and not any(later.required for later in action.phrases[1:]) else None
 
     def movable(self, roles: Sequence[str]) -> list[Phrase]:
         """The main action's phrases of these roles, if nothing after them leans on them."""
@@ -231,6 +232,8 @@ def _coordinated(first: Tree, second: Tree) -> Tree:
         inner = first.children[1], second.children[1]
         if inner[0].label == inner[1].label == "VP":
             return node("VP", first.children[0], _coordinated(*inner))
+        if inner[1].label == "VP" and first.children[0].word in lexicon.BE:
+            return node("VP", first.children[0], node("UCP", inner[0], _AND, inner[1]))
     return node("VP", first, _AND, second)
 
 

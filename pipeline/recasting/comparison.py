@@ -24,10 +24,10 @@ _LINKS = {
 }
 # Forms are told apart by their first verbs. Later ones count only through the tree edit distance.
 _VERBS_COMPARED = 2
-# Having a trait that the exemplar lacks is less wrong than lacking one that it has.
-_SURPLUS = 0.7
 # The cost of a participle or an infinitive that only follows the main verb.
 _TRAILING = 3.5
+# "The video shows" is a subject and a verb like any other, so a caption may have it where the exemplar does not.
+_SEEING = 'a phrase such as "we see"'
 
 
 def traits(form: Form) -> Traits:
@@ -35,7 +35,7 @@ def traits(form: Form) -> Traits:
     if form.opening:
         found[f"an opening {form.opening}"] = 9
     if form.lead:
-        found["words that present the subject"] = 0.5 if form.lead in ("video", "we", "you") else 9
+        found[_SEEING if form.lead in ("video", "we", "you") else "words that present the subject"] = 9
         _add_verb(found, Slot("main", form.lead_verb._replace(copula=False)), first=True)
     if form.asks:
         found["a question word"] = 9
@@ -60,7 +60,7 @@ def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
         found["the passive"] = 8
     if slot.verb.finite and slot.link == "main":
         tense = f"the {slot.verb.tense} tense" if slot.verb.tense in ("present", "past") else "a modal verb"
-        found[tense] = 2
+        found[tense] = 8 if tense == "a modal verb" else 3
         if slot.verb.perfect:
             found["the perfect"] = 2
         if slot.verb.progressive:
@@ -69,13 +69,24 @@ def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
             found['"be" as the main verb'] = 1
 
 
-def is_followed(wanted: Traits, got: Traits) -> bool:
-    """A form is followed in spite of a lesser trait, or of a last verb that the draft brings with it."""
-    lacking = [name for name, cost in wanted.items() if name not in got and cost > 1]
-    surplus = [name for name, cost in got.items() if name not in wanted and cost > 1 and cost != _TRAILING]
-    return not lacking and not surplus
+def lacking(wanted: Traits, got: Traits) -> Traits:
+    return {name: cost for name, cost in wanted.items() if name not in got}
+
+
+def surplus(wanted: Traits, got: Traits) -> Traits:
+    return {name: cost for name, cost in got.items() if name not in wanted and name != _SEEING}
 
 
 def mismatch(wanted: Traits, got: Traits) -> float:
-    lacking = sum(cost for name, cost in wanted.items() if name not in got)
-    return lacking + _SURPLUS * sum(cost for name, cost in got.items() if name not in wanted)
+    return sum(lacking(wanted, got).values()) + sum(surplus(wanted, got).values())
+
+
+def difference(wanted: Traits, got: Traits) -> str | None:
+    """As in "lacks the passive". None in spite of a lesser trait, or of a last verb that the draft brings with it."""
+    missing = [name for name, cost in lacking(wanted, got).items() if cost > 1]
+    added = [name for name, cost in surplus(wanted, got).items() if cost > 1 and cost != _TRAILING]
+    if not missing and not added:
+        return None
+    *others, last = dict.fromkeys(name.removesuffix(" again") for name in missing or added)
+    listed = f"{', '.join(others)} and {last}" if others else last
+    return f"lacks {listed}" if missing else f"adds {listed}"

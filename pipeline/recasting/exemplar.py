@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.recasting import lexicon
-from mimicap.pipeline.recasting.chunks import chunks_of
+from mimicap.pipeline.recasting.chunks import VerbForm, chunks_of
 from mimicap.pipeline.recasting.comparison import traits
 from mimicap.pipeline.recasting.finish import is_question
 from mimicap.pipeline.recasting.form import read_form
@@ -71,6 +71,10 @@ def read_exemplar(text: str, bracketed_tree: str) -> Exemplar:
             "Leave some words outside them."
         )
     form = read_form(free, is_question(text) and 0 not in fixed)
+    # A headline need not have a singular noun to show that it goes without articles.
+    headline = text[:1].isupper() and text[-1].isalnum() and form.kind == "statement" and not form.lead
+    plain_tense = all(slot.verb == VerbForm() for slot in form.slots)
+    form.clipped = form.clipped or (headline and plain_tense and not form.articles and not form.determiner)
     kept = [_anchored(words, span.stop - sum(at < span.stop for at in fixed), free) for span, words in spans]
     return Exemplar(text, bracketed_tree, flatten(tree), Target(form, traits(form), flatten(pruned)), kept)
 

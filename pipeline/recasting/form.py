@@ -65,7 +65,9 @@ def read_form(tokens: Sequence[Token], asked: bool = False) -> Form:
     _read_verbs(form, chunks)
     if form.lead == "act":
         # "Stir the soup" has no subject to lend, so the action goes in a verb of its own: "Watch a man stir soup".
-        form.lead, form.slots = "watch", [Slot("participle", VerbForm("base")), *form.slots]
+        form.lead = "watch"
+        if not form.slots or form.slots[0].link != "participle":
+            form.slots.insert(0, Slot("participle", VerbForm("base")))
     return form
 
 
@@ -180,9 +182,10 @@ def _read_lead(form: Form, chunks: list[Chunk]) -> list[Chunk]:
         return chunks
     verb = verb_lemma(second.tokens[-1].word, second.tokens[-1].tag)
     before_noun = len(chunks) > 2 and chunks[2].kind == "noun"
+    how = len(chunks) > 2 and chunks[2].words == "how" and first.words != "it"
     if first.kind == "there":
         form.lead = first.words
-    elif first.words in ("this", "that", "these", "those", "it") and verb == "be" and before_noun:
+    elif first.words in ("this", "that", "these", "those", "it") and verb == "be" and (before_noun or how):
         form.lead = "it" if first.words == "it" else "this"
     elif first.words in ("we", "you", "i") and verb in lexicon.SEEING_VERBS and not second.form.passive:
         form.lead = "you" if first.words == "you" else "we"
@@ -250,6 +253,9 @@ def _read_verbs(form: Form, chunks: Sequence[Chunk]) -> None:
             if link == "main":
                 slots = [slot._replace(place="subject") for slot in slots]
                 form.kind = "statement" if form.kind == "fragment" else form.kind
+            if link == "and" and slots and slots[-1].verb.copula and chunk.form == VerbForm("none", progressive=True):
+                # In "is outdoors and singing", the one "is" serves both.
+                slots[-1] = slots[-1]._replace(verb=slots[-1].verb._replace(copula=False, progressive=True))
             slots.append(Slot(link, chunk.form, linker.words if linker else ""))
             linker, nouns = None, 0
     form.slots += slots
@@ -263,7 +269,7 @@ def _link(verb: VerbForm, linker: Chunk | None, nouns: int, has_main: bool, has_
         return "and"
     if not verb.finite:
         return "while" if kind == "subordinator" and not nouns and has_verb else "participle"
-    if linker and kind == "wh" and not nouns:
+    if linker and kind == "wh" and (not nouns or linker.words == "whose"):
         return "relative"
     if linker and kind == "wh" and linker.words in ("that", "which", "who", "whom", "where") and not has_verb:
         return "object relative"

@@ -42,7 +42,11 @@ PEOPLE = (
         cyclist rider driver pilot doctor nurse patient worker farmer soldier officer reporter journalist anchor host
         presenter speaker politician president judge coach referee model performer comedian contestant customer
         tourist fan vendor scientist mechanic baker waiter waitress passenger pedestrian spectator protester
-        instructor professor announcer commentator narrator interviewer newscaster parent villager citizen"""
+        instructor professor announcer commentator narrator interviewer newscaster parent villager citizen
+        surgeon dentist barber barista butcher carpenter plumber painter gardener sailor firefighter guard monk
+        priest nun clown juggler acrobat hiker climber diver skater skateboarder snowboarder golfer goalkeeper
+        fighter warrior astronaut engineer lawyer manager owner employee clerk shopper visitor guest gamer trainer
+        leader candidate senator minister mayor celebrity prince princess uncle aunt grandma grandpa cop"""
     )
 )
 ANIMALS = word_set(

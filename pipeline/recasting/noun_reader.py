@@ -144,11 +144,15 @@ class NounReader:
 def keep_adjectives(garment: Entity) -> None:
     """To be "in a shirt" says nothing, so a garment keeps its colour."""
     garment.nouns[:0], garment.adjectives = garment.adjectives, []
+    if garment.partner:
+        keep_adjectives(garment.partner)
 
 
 def _count_plain_adjectives(run: Sequence[Token]) -> int:
     """How many words at the start of a noun phrase it can do without."""
     count = 0
+    if singular(run[-1].word) in ("area", "setting", "surface", "background", "object", "hair", "color", "place"):
+        return 0
     while count < len(run) - 1 and (run[count].word in lexicon.PLAIN_ADJECTIVES or run[count].word in ("and", "very")):
         count += 1
     if count and (run[count - 1].word in ("and", "very") or run[count].word in lexicon.COLOURS | {"and"}):

@@ -7,7 +7,7 @@ from typing import Literal, NamedTuple
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.recasting.banned import is_clean
-from mimicap.pipeline.recasting.comparison import Traits, is_followed, mismatch, traits
+from mimicap.pipeline.recasting.comparison import Traits, difference, mismatch, traits
 from mimicap.pipeline.recasting.draft import Draft, read_draft, sentences_of
 from mimicap.pipeline.recasting.exemplar import Exemplar, plain_words, read_exemplar, shorten, with_kept
 from mimicap.pipeline.recasting.finish import finish, is_question
@@ -55,7 +55,6 @@ class _Finalist(NamedTuple):
     text: str
     traits: Traits
     cost: float
-    is_draft: bool = False
 
 
 class Recaster:
@@ -149,7 +148,7 @@ class Recaster:
         found = traits(read_form(draft.tokens, is_question(draft.text)))
         cost = mismatch(exemplar.target.traits, found)
         # Bracketed words were written to fit the exemplar's form, and seldom fit another.
-        return _Finalist(_text(draft.tokens, draft, exemplar), found, cost * (1 + bool(exemplar.kept)), is_draft=True)
+        return _Finalist(_text(draft.tokens, draft, exemplar), found, cost * (1 + bool(exemplar.kept)))
 
     def _choose(
         self, draft: Draft, exemplar: Exemplar, finalists: Sequence[_Finalist], trees: dict[str, str | None]
@@ -158,35 +157,26 @@ class Recaster:
         teds = [distance(flatten(read_tree(tree or _NO_TREE)), exemplar.flat) for tree in parsed]
         best, tree, ted = min(zip(finalists, parsed, teds, strict=True), key=lambda entry: entry[0].cost + entry[2])
         caption = normalise(best.text)
-        wanted = exemplar.target.traits
         form: Literal["same", "partly", "plain"] = "same"
-        if not is_followed(wanted, best.traits):
+        if differs := difference(exemplar.target.traits, best.traits):
             form = "plain" if caption == normalise(finalists[-1].text) else "partly"
-        note = describe(form, wanted, best.traits, draft, caption)
+        note = _note(form, differs, draft, caption)
         size = len(exemplar.flat.labels)
         sentence = finish(best.text, exemplar.text if form != "plain" else _as_statement(exemplar.text, draft.text))
         return Recast(caption, sentence, tree, exemplar.tree, ted, form, note, size / (size + best.cost + ted))
 
 
-def describe(form: str, wanted: Traits, got: Traits, draft: Draft, caption: str) -> str | None:
+def _note(form: str, differs: str | None, draft: Draft, caption: str) -> str | None:
     """How far the form was followed, and what of the draft was left out."""
     notes = []
     if form == "plain":
         reason = "no rewording fitted it" if draft.reading else "the draft's grammar was not understood"
         notes.append(f"The form was not followed: {reason}.")
     elif form == "partly":
-        lacking = [name.removesuffix(" again") for name in wanted if name not in got]
-        surplus = [name.removesuffix(" again") for name in got if name not in wanted]
-        how = f"lacks {_listed(lacking)}" if lacking else f"adds {_listed(surplus)}"
-        notes.append(f"The form was only partly followed: the caption {how}.")
+        notes.append(f"The form was only partly followed: the caption {differs}.")
     if draft.reading and (dropped := draft.reading.content.left_out(caption.split())):
         notes.append(f"Left out: {', '.join(draft.spellings.get(word, word) for word in dropped)}.")
     return " ".join(notes) or None
-
-
-def _listed(names: Sequence[str]) -> str:
-    *others, last = dict.fromkeys(names)
-    return f"{', '.join(others)} and {last}" if others else last
 
 
 def _as_statement(exemplar: str, draft: str) -> str:

@@ -97,6 +97,11 @@ class Action:
     position: int = 0
 
     @property
+    def is_stative(self) -> bool:
+        """Whether it has no progressive. One "is having a chat", but "has a beard"."""
+        return self.verb in lexicon.STATIVE_VERBS and not (self.verb == "have" and self.ongoing)
+
+    @property
     def is_location(self) -> bool:
         return self.verb == "be" and not self.object and bool(self.phrases and self.phrases[0].entity)
 

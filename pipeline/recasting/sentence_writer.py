@@ -216,7 +216,7 @@ class SentenceWriter(ClauseWriter):
             subject = self.subject_phrase([])
             return node("SBAR", opener, node("S", subject, self.predicate(parts, slot.verb._replace(passive=False))))
         bare = slot is not None and slot.verb.tense == "base" and lead in ("watch", "see", "we", "you")
-        if bare and parts[0].action.verb not in lexicon.STATIVE_VERBS and not parts[0].action.passive:
+        if bare and not parts[0].action.is_stative and not parts[0].action.passive:
             subject = self.subject_phrase([])
             return node("S", subject, self.predicate(parts, VerbForm("base")))
         return self.described(parts)

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 from mimicap.pipeline.recasting import lexicon
-from mimicap.pipeline.recasting.inflection import parts_of_speech, singular, verb_tags
+from mimicap.pipeline.recasting.inflection import parts_of_speech, singular, verb_lemma, verb_tags
 from mimicap.pipeline.text.normalise import words
 from mimicap.pipeline.text.trees import Tree
 
@@ -53,17 +53,29 @@ def tokens_of(tree: Tree, paused: Collection[int] = ()) -> list[Token]:
         if graded and tag in ("VBD", "VBN"):
             tag = "JJ"
         tokens[at] = token._replace(tag=tag)
+    if _opens_with_modifier(tokens):
+        tokens[0] = tokens[0]._replace(tag="JJ")
     if not any(token.tag in VERB_TAGS for token in tokens):
         _find_verb(tokens)
     return tokens
 
 
 def is_person(noun: str) -> bool:
-    return noun in lexicon.PEOPLE or singular(noun) in lexicon.PEOPLE
+    one = singular(noun)
+    by_ending = one.endswith(("man", "person", "ician", "arian")) or (one.endswith("ist") and len(one) > 6)
+    return noun in lexicon.PEOPLE or one in lexicon.PEOPLE or (by_ending and one not in ("ottoman", "playlist"))
 
 
 def is_animate(noun: str) -> bool:
     return is_person(noun) or singular(noun) in lexicon.ANIMALS
+
+
+def _opens_with_modifier(tokens: Sequence[Token]) -> bool:
+    """As in "smiling woman" and "fishing boats", but not in "making pasta" or "holding flowers, she bows"."""
+    if len(tokens) < 2 or tokens[0].tag != "VBG" or tokens[1].tag not in NOUN_TAGS | ADJECTIVE_TAGS:
+        return False
+    acts = verb_lemma(tokens[0].word) in lexicon.HANDLING_VERBS | lexicon.PLACING_VERBS | lexicon.SEEING_VERBS
+    return not acts and not any(token.pause for token in tokens[:4])
 
 
 def _is_participle(word: str) -> bool:
@@ -80,6 +92,8 @@ def _local_tag(before: Token, token: Token, after: Token) -> str:
         return "VBZ"
     if word == "are":
         return "VBP"
+    if word == "while" and before.word != "a":
+        return "IN"
     if word in ("in", "on", "at", "with") and after.tag in DETERMINER_TAGS:
         return "IN"
     if word in ("close-up", "closeup", "time-lapse") or ((word, after.word) == ("up", "of") and before.word == "close"):

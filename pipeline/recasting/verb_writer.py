@@ -89,9 +89,11 @@ class VerbWriter(NounWriter):
             return self._seen(action, VerbForm(form.tense, passive=True), subject, after, located)
         if form.passive and not action.negated and self.choices.whether((action, "seen"), usually=True):
             return self._seen(action, form, subject, after, located)
-        stative = action.verb in lexicon.STATIVE_VERBS and not (action.verb == "have" and action.ongoing)
-        if action.verb == "appear" and not action.drafted and not self.before_infinitive:
-            stative = False
+        stative = action.is_stative
+        if action.verb == "appear" and not action.drafted and not self.before_infinitive and form.progressive:
+            chain = verb_chain("be", form._replace(progressive=False, passive=False), plural)
+            self.choices.awkwardness += 3
+            return stack(chain, [*self.complements(action), *after])
         if form.tense == "none" and located:
             return self._seen(action, VerbForm("none", passive=True), subject, after, located)
         if form.tense == "none" and stative and action.verb != "contain":
@@ -126,6 +128,9 @@ class VerbWriter(NounWriter):
             target = self.noun_phrase(action.object)
             found.insert(0 if target.children[0].label == "PRP" else len(found), target)
         found += self.phrases(action.phrases)
+        # "On a pole, a man stands" leaves its verb stranded.
+        if not found and any(phrase.drafted and phrase in self.said for phrase in action.phrases):
+            self.choices.awkwardness += 9 if action.verb in lexicon.POSTURE_VERBS else 2
         if action is self.scene.main and not action.is_open_ended:
             found += self.padding()
         if action.verb == "appear" and not action.drafted and not self.before_infinitive:
@@ -164,7 +169,7 @@ class VerbWriter(NounWriter):
         chain = verb_chain(ongoing if form.progressive else "see", form, subject.plural)
         if located or (action.verb == "appear" and not action.drafted):
             return stack(chain, [*self.complements(action), *after])
-        if action.verb in lexicon.STATIVE_VERBS:
+        if action.is_stative:
             raise DeadEnd
         self.choices.awkwardness += 4 * (not action.drafted)
         return stack(chain, [node("S", self.simple_verb_phrase(action, PARTICIPLE, subject.plural, after))])

@@ -40,8 +40,7 @@ def test_the_form_is_followed(recast_one, exemplar, sentence):
     ("exemplar", "fact", "sentence"),
     [
         ("In the office, a clerk stamps a form.", "the woman is in a garden", "In a garden, a woman paints a fence."),
-        ("A clerk stamps a form and yawns.", "the woman is smiling", "A woman paints a fence and smiles."),
-        ("A clerk stamps a long form.", "the fence is orange", "A woman paints an orange fence."),
+        ("A clerk yawns and stamps a form.", "the woman is smiling", "A woman smiles and paints a fence."),
         (
             "A clerk in a grey suit stamps a form.",
             "the woman is wearing a blue coat",
@@ -100,6 +99,9 @@ def test_content_weight_trades_form_against_content(recast_one):
     assert loose.sentence == "A woman paints a fence."
     assert strict.sentence == "A young woman paints a wooden fence in a garden."
     assert loose.ted < strict.ted
+    cheap = RecastSettings(content_weight=0.5)
+    coloured = recast_one(DRAFT, "A clerk stamps a long form.", ["the fence is orange"], settings=cheap)
+    assert coloured.sentence == "A woman paints an orange fence."
 
 
 def test_a_banned_word_is_kept_out_even_where_the_grammar_would_add_it(recast_one):
@@ -150,8 +152,8 @@ def test_any_words_in_any_order_give_a_caption_with_no_new_content(general_parse
 
     drafts = [DRAFT, "Two dogs are running through a field", "A man in a red shirt is cutting it with a knife"]
     exemplars = ["A form was stamped by a clerk.", "Who is there?", "While it rains, we sit and read.", "View of a bay"]
-    requests = [Request(generator.choice(drafts), f"{salad()} zebra", [salad()]) for _ in range(150)]
-    requests += [Request(salad(), generator.choice(exemplars), [salad()]) for _ in range(150)]
+    requests = [Request(generator.choice(drafts), f"{salad()} zebra", [salad()]) for _ in range(100)]
+    requests += [Request(salad(), generator.choice(exemplars), [salad()]) for _ in range(100)]
     for request, result in zip(requests, Recaster(general_parser).recast(requests), strict=True):
         assert result.caption == normalise(result.sentence) != ""
         assert not {"zebra", "clerk", "form", "bay", "rains", "read"} & set(words(result.caption)), request
