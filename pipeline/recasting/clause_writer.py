@@ -48,8 +48,9 @@ class ClauseWriter(VerbWriter):
             form = slot.verb if slot.verb.tense == "none" else PARTICIPLE
             if after and not (action.restates and action.verb == "wear"):
                 form = PARTICIPLE
-            # Without the comma, the participle would describe the noun before it.
-            pause = [COMMA] if after and (after.object or after.phrases) else []
+            # Without the comma, the participle would describe the word before it. Only "stands talking" needs none.
+            direct = after is not None and after.verb in lexicon.POSTURE_VERBS and not after.phrases
+            pause = [COMMA] if after and not direct else []
             self.choices.awkwardness += 0.5 * len(pause)
             return [*pause, node("S", self.predicate(parts, form))]
         word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
@@ -154,7 +155,7 @@ class ClauseWriter(VerbWriter):
         agent = self.noun_phrase(self.scene.subject)
         agent = extend(agent, [self.modifier(own)] if own else [])
         form = first.slot.verb if first.slot.verb.tense != "to" else VerbForm("none", passive=True)
-        tree = self.passive_verb_phrase(first.action, form, agent, ())
+        tree = self.passive_verb_phrase(first.action, form, agent)
         return _append(tree, self.adjunct(rest, first.action)) if rest and not own else tree
 
     def stranded(self, action: Action) -> Phrase | None:

@@ -66,7 +66,7 @@ def _add_verb(found: Traits, slot: Slot, first: bool) -> None:
         if slot.verb.progressive:
             found["the progressive"] = 2
         if slot.verb.copula:
-            found['"be" as the main verb'] = 1
+            found['"be" as the main verb'] = 1.5
 
 
 def lacking(wanted: Traits, got: Traits) -> Traits:

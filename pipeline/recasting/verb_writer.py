@@ -72,40 +72,34 @@ class VerbWriter(NounWriter):
     fronted: Action | None = None
     before_infinitive = False
 
-    def verb_phrase(
-        self, action: Action, form: VerbForm, subject: Entity, after: Sequence[Tree] = (), *, asks: bool = False
-    ) -> Tree:
-        """`after` follows the action's own complements. With `asks`, the phrase begins with an auxiliary."""
+    def verb_phrase(self, action: Action, form: VerbForm, subject: Entity, *, asks: bool = False) -> Tree:
+        """With `asks`, the phrase begins with an auxiliary."""
         plural = subject.plural
         if form.copula:
             form = form._replace(progressive=True)
         if action.passive:
             form = form._replace(passive=True, progressive=action.ongoing and (form.progressive or not form.finite))
-            return self.simple_verb_phrase(action, form, plural, after, asks)
+            return self.simple_verb_phrase(action, form, plural, asks)
         # "A man can cook" tells of a skill, and "a man can be seen cooking" of the video.
         possible = form.tense in lexicon.MODALS - {"will"}
         located = action.is_location
         if possible and not asks and not action.negated:
-            return self._seen(action, VerbForm(form.tense, passive=True), subject, after, located)
+            return self._seen(action, VerbForm(form.tense, passive=True), subject, located)
         if form.passive and not action.negated and self.choices.whether((action, "seen"), usually=True):
-            return self._seen(action, form, subject, after, located)
+            return self._seen(action, form, subject, located)
         stative = action.is_stative
         if action.verb == "appear" and not action.drafted and not self.before_infinitive and form.progressive:
             chain = verb_chain("be", form._replace(progressive=False, passive=False), plural)
             self.choices.awkwardness += 3
-            return stack(chain, [*self.complements(action), *after])
+            return stack(chain, self.complements(action))
         if form.tense == "none" and located:
-            return self._seen(action, VerbForm("none", passive=True), subject, after, located)
+            return self._seen(action, VerbForm("none", passive=True), subject, located)
         if form.tense == "none" and stative and action.verb != "contain":
             self.choices.awkwardness += 6
         progressive = form.tense == "none" or (form.progressive and not stative)
-        return self.simple_verb_phrase(
-            action, form._replace(passive=False, progressive=progressive), plural, after, asks
-        )
+        return self.simple_verb_phrase(action, form._replace(passive=False, progressive=progressive), plural, asks)
 
-    def simple_verb_phrase(
-        self, action: Action, form: VerbForm, plural: bool, after: Sequence[Tree], asks: bool = False
-    ) -> Tree:
+    def simple_verb_phrase(self, action: Action, form: VerbForm, plural: bool, asks: bool = False) -> Tree:
         chain = verb_chain(action.verb, form, plural, needs_auxiliary=asks or action.negated)
         if action.negated:
             if not form.finite:
@@ -119,8 +113,8 @@ class VerbWriter(NounWriter):
             elif action.adverb.endswith("ly"):
                 complements.append(adverb)
             else:
-                return node("VP", adverb, *chain, *complements, *after)
-        return stack(chain, [*complements, *after])
+                return node("VP", adverb, *chain, *complements)
+        return stack(chain, complements)
 
     def complements(self, action: Action) -> list[Tree]:
         found = [node("PRT", leaf("RP", action.particle))] if action.particle else []
@@ -137,7 +131,7 @@ class VerbWriter(NounWriter):
             found.append(stock_phrase("on", "", "screen"))
         return found
 
-    def passive_verb_phrase(self, action: Action, form: VerbForm, agent: Tree, after: Sequence[Tree]) -> Tree:
+    def passive_verb_phrase(self, action: Action, form: VerbForm, agent: Tree) -> Tree:
         """As in "is cut with a knife by a man". The agent is always named, since it is the draft's subject."""
         assert action.object
         chain = verb_chain(action.verb, form, action.object.plural)
@@ -156,20 +150,20 @@ class VerbWriter(NounWriter):
         late = [*self.phrases(action.phrases[count:]), *self.padding()]
         by = node("PP", leaf("IN", "by"), agent)
         agent_last = bool(late) and agent.children[-1].label in ("VP", "SBAR")
-        return stack(chain, [*particle, *early, *((*late, by) if agent_last else (by, *late)), *after])
+        return stack(chain, [*particle, *early, *((*late, by) if agent_last else (by, *late))])
 
-    def _seen(self, action: Action, form: VerbForm, subject: Entity, after: Sequence[Tree], located: bool) -> Tree:
+    def _seen(self, action: Action, form: VerbForm, subject: Entity, located: bool) -> Tree:
         """A passive that keeps the subject where it is: "is seen running", "dressed in a suit"."""
         restated = action.restates
         if action.verb == "wear" and action.object and restated and restated.preposition == "in":
             garment = node("PP", leaf("IN", "in"), self.noun_phrase(action.object))
-            return stack(verb_chain("dress", form._replace(progressive=False), subject.plural), [garment, *after])
+            return stack(verb_chain("dress", form._replace(progressive=False), subject.plural), [garment])
         drawn = any(token.word in lexicon.ANIMATION for entity in self.scene.entities() for token in entity.nouns)
         ongoing = "show" if drawn or not is_animate(subject.core.head) else "film"
         chain = verb_chain(ongoing if form.progressive else "see", form, subject.plural)
         if located or (action.verb == "appear" and not action.drafted):
-            return stack(chain, [*self.complements(action), *after])
+            return stack(chain, self.complements(action))
         if action.is_stative:
             raise DeadEnd
         self.choices.awkwardness += 4 * (not action.drafted)
-        return stack(chain, [node("S", self.simple_verb_phrase(action, PARTICIPLE, subject.plural, after))])
+        return stack(chain, [node("S", self.simple_verb_phrase(action, PARTICIPLE, subject.plural))])
