@@ -49,10 +49,13 @@ class Checker:
         for entity in scene.entities():
             self.descriptions.update((token.word, entity.head) for token in (*entity.adjectives, *entity.known))
             self.descriptions.update((token.word, entity.head) for token in entity.nouns)
+            self.words.update(token.word for token in entity.nouns)
             for phrase in entity.phrases:
                 self.placings.update([(phrase.preposition, phrase.entity.head)] if phrase.entity else [])
         for action in self.verbs:
-            self.placings.update((p.static or p.preposition, p.entity.head) for p in action.phrases if p.entity)
+            for phrase in action.phrases:
+                noun = phrase.entity.head if phrase.entity else ""
+                self.placings.update([(phrase.preposition, noun), (phrase.static, noun)])
             if action.object and action.verb == "wear":
                 self.placings.add(("in", action.object.head))
         self.placings.update((p.preposition, p.entity.head) for p in scene.belongings if p.entity)
@@ -168,7 +171,9 @@ def _keeps_roles(chunks: Sequence[Chunk], at: int, action: Action, doer: Entity)
     doers, objects = _mentions(chunks, doer), _mentions(chunks, action.object)
     if doer.is_pronoun or not doers:
         return doer.is_pronoun
-    if chunks[at].form.passive and not action.passive:
+    # In "has the man cut it", the participle stands apart from its auxiliary.
+    perfect = len(chunks[at].tokens) == 1 and any(chunk.words in lexicon.HAVE for chunk in chunks[:2])
+    if chunks[at].form.passive and not action.passive and not (perfect and min(doers) < at):
         by_doer = any(place > at and chunks[place - 1].words == "by" for place in doers)
         return (by_doer and any(place < at for place in objects)) or (not action.object and min(doers) < at)
     modified = _modified_noun(chunks, at)

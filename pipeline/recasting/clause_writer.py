@@ -31,13 +31,10 @@ class ClauseWriter(VerbWriter):
         if rest[0].slot.link != "and":
             return _append(tree, self.adjunct(rest, first.action))
         second = self.predicate(rest, form, asks=asks)
-        if len(tree.children) == len(second.children) == 2 and tree.children[0] == second.children[0]:
-            verbs = tree.children[1], second.children[1]
-            if verbs[0].label == verbs[1].label == "VP":
-                return node("VP", tree.children[0], node("VP", verbs[0], _AND, verbs[1]))
-        if asks or (rest[1:] and rest[1].slot.link == "and"):
+        joined = _coordinated(tree, second)
+        if (asks and joined.children[0].label == "VP") or (rest[1:] and rest[1].slot.link == "and"):
             raise DeadEnd
-        return node("VP", tree, _AND, second)
+        return joined
 
     def adjunct(self, parts: Sequence[Part], after: Action | None) -> list[Tree]:
         """The parts as an infinitive, a participle or a subordinate clause."""
@@ -46,20 +43,20 @@ class ClauseWriter(VerbWriter):
             if not after or after.drafted:
                 raise DeadEnd
             seems = after.verb == "appear"
-            self.choices.awkwardness += seems
-            return [node("S", self.predicate(parts, VerbForm("to")))]
+            return [node("S", self.predicate(parts, VerbForm("to", progressive=seems)))]
         if slot.link == "participle":
             form = slot.verb if slot.verb.tense == "none" else PARTICIPLE
             if after and not (action.restates and action.verb == "wear"):
                 form = PARTICIPLE
-            # Without the comma, the participle would describe the noun before it.
-            pause = [COMMA] if after and (after.object or after.phrases) else []
+            # Without the comma, the participle would describe the word before it. Only "stands talking" needs none.
+            direct = after is not None and after.verb in lexicon.POSTURE_VERBS and not after.phrases
+            pause = [COMMA] if after and not direct else []
             self.choices.awkwardness += 0.5 * len(pause)
             return [*pause, node("S", self.predicate(parts, form))]
         word = leaf("IN", "as" if slot.word == "as" or (subject and not action.drafted) else "while")
         if subject or (after and slot.link != "while" and pronoun(self.scene.subject)):
             return [node("SBAR", word, self.clause(parts))]
-        if action.verb in lexicon.STATIVE_VERBS:
+        if action.is_stative:
             raise DeadEnd
         return [node("SBAR", leaf("IN", "while"), node("S", self.predicate(parts, PARTICIPLE)))]
 
@@ -103,6 +100,7 @@ class ClauseWriter(VerbWriter):
             if self.scene.subject.is_pronoun:
                 raise DeadEnd
             form = slot.verb._replace(progressive=False) if action.verb == "appear" else slot.verb
+            form = form._replace(tense=self.tense) if form.tense in ("past", "present") else form
             return node("SBAR", node("WHNP", who), node("S", self.predicate(parts, form)))
         if slot.verb.tense == "to" and self.form.clipped and not self.form.framed and not self.form.lead:
             self.choices.awkwardness += 2
@@ -118,7 +116,8 @@ class ClauseWriter(VerbWriter):
         places = [phrase for phrase in self.movable(("place",)) if not phrase.required]
         more: list[Tree] = []
         if places and not subject.is_pronoun and self.choices.whether("place after subject"):
-            self.choices.awkwardness += 0.3
+            # In "a man in a room who cooks", the clause could be the room's.
+            self.choices.awkwardness += 4 if parts and parts[0].slot.verb.finite else 0.3
             more += self.phrase(places[-1], moved=True)
         if parts:
             more.append(self.modifier(parts))
@@ -156,7 +155,7 @@ class ClauseWriter(VerbWriter):
         agent = self.noun_phrase(self.scene.subject)
         agent = extend(agent, [self.modifier(own)] if own else [])
         form = first.slot.verb if first.slot.verb.tense != "to" else VerbForm("none", passive=True)
-        tree = self.passive_verb_phrase(first.action, form, agent, ())
+        tree = self.passive_verb_phrase(first.action, form, agent)
         return _append(tree, self.adjunct(rest, first.action)) if rest and not own else tree
 
     def stranded(self, action: Action) -> Phrase | None:
@@ -165,7 +164,7 @@ class ClauseWriter(VerbWriter):
         if not first or not first.entity or first.entity.refers_back or first.entity.determiner is None:
             return None
         usable = first.drafted and first.preposition in lexicon.PREPOSITIONS - {"of", "during", "without"}
-        return first if usable and all(later.role == "place" for later in action.phrases[1:]) else None
+        return first if usable and not any(later.required for later in action.phrases[1:]) else None
 
     def movable(self, roles: Sequence[str]) -> list[Phrase]:
         """The main action's phrases of these roles, if nothing after them leans on them."""
@@ -226,6 +225,17 @@ def extend(noun: Tree, modifiers: Sequence[Tree]) -> Tree:
     if modifiers and noun.children[0].label == "NP" and noun.children[-1].label == "PP":
         return node("NP", *noun.children, *modifiers)
     return with_modifiers(noun, modifiers)
+
+
+def _coordinated(first: Tree, second: Tree) -> Tree:
+    """Two verb phrases joined by "and", under the auxiliaries that they share."""
+    if len(first.children) == len(second.children) == 2 and first.children[0] == second.children[0]:
+        inner = first.children[1], second.children[1]
+        if inner[0].label == inner[1].label == "VP":
+            return node("VP", first.children[0], _coordinated(*inner))
+        if inner[1].label == "VP" and first.children[0].word in lexicon.BE:
+            return node("VP", first.children[0], node("UCP", inner[0], _AND, inner[1]))
+    return node("VP", first, _AND, second)
 
 
 def _append(phrase: Tree, more: Sequence[Tree]) -> Tree:

@@ -42,7 +42,11 @@ PEOPLE = (
         cyclist rider driver pilot doctor nurse patient worker farmer soldier officer reporter journalist anchor host
         presenter speaker politician president judge coach referee model performer comedian contestant customer
         tourist fan vendor scientist mechanic baker waiter waitress passenger pedestrian spectator protester
-        instructor professor announcer commentator narrator interviewer newscaster parent villager citizen"""
+        instructor professor announcer commentator narrator interviewer newscaster parent villager citizen
+        surgeon dentist barber barista butcher carpenter plumber painter gardener sailor firefighter guard monk
+        priest nun clown juggler acrobat hiker climber diver skater skateboarder snowboarder golfer goalkeeper
+        fighter warrior astronaut engineer lawyer manager owner employee clerk shopper visitor guest gamer trainer
+        leader candidate senator minister mayor celebrity prince princess uncle aunt grandma grandpa cop"""
     )
 )
 ANIMALS = word_set(
@@ -57,7 +61,7 @@ PLACES = word_set(
     airport station playground rink ring runway theater theatre auditorium showroom newsroom salon lot meadow
     pasture countryside valley trail path bridge porch patio balcony rooftop lawn snow rain sky space racetrack
     concert party wedding conference event festival enclosure cave tunnel courtroom museum area setting
-    aquarium cage pond crib bathtub carpet"""
+    aquarium cage pond crib bathtub carpet mat ramp floor trampoline"""
 )
 SURFACES = word_set("street road highway sidewalk track racetrack path trail beach stage court runway bridge hill")
 ENCLOSURES = word_set("field park garden forest wood woods jungle desert room hallway city town tunnel store market")
