@@ -12,6 +12,7 @@ from pydantic import BeforeValidator, ConfigDict, Field, NonNegativeInt, Positiv
 
 import mimicap
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.layering import layered, merged
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.core.paths import NO_FEATURES
 from mimicap.pipeline.core.readers.yaml_file import read_yaml
@@ -25,14 +26,6 @@ from mimicap.pipeline.training.settings import FeatureSet
 
 FOLDER = Path(mimicap.__file__).parent / "workflow" / "config"
 OWN_FILE = Path("mimicap.yaml")
-# Names that users may have taken before we did. An entry of theirs that has one of these keys stands alone.
-LATER_NAMES = [
-    ("backbones", ["siglip"], {"kind", "name"}),
-    ("datasets", ["msrvtt-1ka"], {"annotations", "source"}),
-    ("feature_sets", ["siglip"], {"frames"}),
-    ("method_settings", ["scaffold-no-repeats", "vlm", "vlm-prompted", "recast"], {"family"}),
-]
-SPELLINGS = {"optimizer": "optimiser", "normalization": "normalisation"}
 RESERVED = re.compile(r"tables|reports|logs|parser|(smcg|vct)-\d")  # other things under results/
 
 
@@ -77,7 +70,7 @@ class Dataset(Settings):
     shards: Annotated[int, Field(ge=1, le=512)] = 16
     frames: PositiveInt = 30
     max_missing: Annotated[float, Field(ge=0, le=1)] = 0.0
-    methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec", "scaffold"])
+    methods: Names = Field(default=["exemplar", "caption", "concat", "smcg-all-rec", "scaffold", "scaffold-no-repeats"])
     features: dict[str, Name] = Field(default={})
     part_of: Name | None = None
     test_ids: Text | None = None
@@ -143,10 +136,12 @@ class Config(Settings):
         return self.method(method).needs(self.feature_sets[features])
 
     def methods_of(self, dataset: str) -> list[str]:
-        """`all` leaves out the methods that wait for a vision-language model, which takes seconds a clip."""
+        return self.expanded(self.methods or self.datasets[dataset].methods)
+
+    def expanded(self, chosen: list[str]) -> list[str]:
+        """A sweep stands for its methods, and `all` for those that wait for no vision-language model."""
         every = [name for name in self._methods if not self._needs_drafts(name)]
         groups = {"all": every, **self._sweeps}
-        chosen = self.methods or self.datasets[dataset].methods
         return list(dict.fromkeys(name for given in chosen for name in groups.get(given, [given])))
 
     def first_trained_alike(self, name: str) -> str:
@@ -161,6 +156,8 @@ class Config(Settings):
         if not settings.features:
             return [NO_FEATURES]
         of_dataset = self.datasets[dataset].features.get(settings.section or settings.family)
+        if settings.features_are_fixed:
+            return [settings.features]
         section = getattr(self, settings.section or settings.family, {})
         usual = of_dataset if of_dataset and settings.features == section.get("features") else settings.features
         return list(dict.fromkeys(self.features or [usual]))
@@ -176,7 +173,7 @@ class Config(Settings):
             required = {key for key, field in family.model_fields.items() if field.is_required()}
             given = {key: value for key, value in changes.items() if value is not None or key not in required}
             swept = sweep(name, family, given)
-            return {label: family.model_validate(_merged(section, own)) for label, own in swept.items()}
+            return {label: family.model_validate(merged(section, own)) for label, own in swept.items()}
         except (ValidationError, MimicapError) as error:
             problem = _explain(error) if isinstance(error, ValidationError) else error
             raise MimicapError(f"in the method `{name}`, {problem}") from None
@@ -184,17 +181,12 @@ class Config(Settings):
 
 def load_config(given: Mapping[str, Any], preset: str | None = None) -> Config:
     """The defaults, then the preset, then `mimicap.yaml` in the current folder, then what is `given`."""
-    own = _merged(read_yaml(OWN_FILE) if OWN_FILE.exists() else {}, given)
+    own = merged(read_yaml(OWN_FILE) if OWN_FILE.exists() else {}, given)
     defaults = _packaged("defaults")
-    for section, names, defining in LATER_NAMES:
-        theirs = own[section] if isinstance(own.get(section), Mapping) else {}
-        for name in names:
-            if isinstance(theirs.get(name), Mapping) and defining & theirs[name].keys():
-                del defaults[section][name]
     preset = preset or own.get("preset", defaults["preset"])
     try:
         check_name("preset", preset, sorted(path.stem for path in (FOLDER / "presets").glob("*.yaml")))
-        config = Config.model_validate(_merged(defaults, _packaged(f"presets/{preset}"), own, {"preset": preset}))
+        config = Config.model_validate(layered(defaults, _packaged(f"presets/{preset}"), own | {"preset": preset}))
         _check_references(config)
     except ValidationError as error:
         raise _refusal(_explain(error)) from None
@@ -282,15 +274,3 @@ def _refusal(problem: str) -> MimicapError:
 
 def _packaged(name: str) -> dict[str, Any]:
     return yaml.safe_load((FOLDER / f"{name}.yaml").read_bytes())
-
-
-def _merged(*layers: Mapping[str, Any], inside: str = "") -> dict[str, Any]:
-    result: dict[str, Any] = {}
-    for layer in layers:
-        for given, value in layer.items():
-            key = SPELLINGS.get(given, given) if inside in ("model", "training") else str(given)
-            if isinstance(value, Mapping):
-                below = result.get(key)
-                value = _merged(below if isinstance(below, Mapping) else {}, value, inside=key)
-            result[key] = value
-    return result

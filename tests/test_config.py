@@ -68,6 +68,7 @@ def test_the_own_file_is_read_however_it_is_saved_and_flags_override_it(own_file
         ("smcg:\n\tbeam: 2", "mimicap.yaml, line 2: not valid YAML"),
         ("method_settings: {mine: {family: smgc}}", "in the method `mine`, there is no family called `smgc`"),
         ("backbones: {c3d: {size: 64}}", "`backbones.c3d`: `size` has no effect on a backbone of kind `c3d`"),
+        ("method_settings: {exemplar: {bean: 3}}", "`bean` is not a key"),
         ("preset=cpu", "it holds no keys"),
     ],
 )
@@ -108,7 +109,22 @@ def test_a_users_own_entry_under_a_name_that_we_took_later_is_not_mixed_with_our
 
 def test_a_sweep_names_each_combination_and_leaves_a_setting_that_is_a_list_alone():
     swept = {"family": "smcg", "beam": [1, 3], "training": {"learning_rate": [0.1]}}
-    banning = {"family": "recast", "never": ["dog", "cat"]}
+    banning = {"family": "recast", "never": ["dog", "cat"], "proposer": {"prompts": ["a", "b"]}}
     config = load_config({"method_settings": {"a": swept, "b": banning}, "methods": "a,b"})
     assert config.methods_of("msvd") == ["a-beam1-learning_rate0_1", "a-beam3-learning_rate0_1", "b"]
     assert config.method("a-beam3-learning_rate0_1").beam == 3
+
+
+def test_restating_a_built_in_methods_family_keeps_the_rest_of_it():
+    changes = {"vlm-prompted": {"family": "vlm", "clips": 5}, "scaffold": {"training": {"epochs": 3}}}
+    config = load_config({"method_settings": changes})
+    assert config.method("vlm-prompted").prompted
+    assert config.first_trained_alike("scaffold-no-repeats") == "scaffold"
+
+
+def test_a_part_is_seen_as_its_whole_is_and_a_checkpoint_keeps_its_features():
+    theirs = {"family": "smcg", "features": "irv2", "checkpoint": "model"}
+    whole = {"msrvtt": {"frames": 8, "features": {"smcg": "siglip"}}}
+    config = load_config({"datasets": whole, "method_settings": {"theirs": theirs}})
+    assert config.datasets["msrvtt-1ka"].frames == 8
+    assert [config.features_of("msrvtt-1ka", name) for name in ("smcg", "theirs")] == [["siglip"], ["irv2"]]

@@ -1,14 +1,20 @@
 """The baseline that answers with the exemplar itself."""
 
-from pydantic import ConfigDict
+from typing import Any
+
+from pydantic import Field
 
 from mimicap.pipeline.methods.family import Family, Row, Run
 
 
 class Method(Family):
-    # It takes SMCG's features, and no more of that section, so that it is scored on the same clips.
-    model_config = ConfigDict(extra="ignore")
+    # It has SMCG's settings, but uses only the features, so that it is scored on the same clips.
     section = "smcg"
+
+    model: Any = Field(None, exclude=True)
+    training: Any = Field(None, exclude=True)
+    beam: Any = Field(None, exclude=True)
+    steering: Any = Field(None, exclude=True)
 
     def predict(self, run: Run) -> list[Row]:
         return [item | {"caption": item["exemplar"]} for item in run.items]

@@ -50,6 +50,7 @@ class Run:
     model: Path | None
     device: str
     dataset: str
+    trained_on: str  # the dataset to learn from: itself, unless it has no training split
     features: str
     seed: int
 
@@ -70,6 +71,11 @@ class Family(Settings):
     @property
     def trains(self) -> bool:
         """Whether the `train` rule makes a model for it."""
+        return False
+
+    @property
+    def features_are_fixed(self) -> bool:
+        """Whether it can use no feature set but its own, whatever the config's `features` says."""
         return False
 
     @property

@@ -33,6 +33,7 @@ def predict(
     drafts: Sequence[Path] = (),
     device: str = "auto",
     dataset: str = "",
+    trained_on: str = "",
 ) -> None:
     """A clip is left out if it lacks the features or the video that the method needs."""
     method = family_named(settings["family"]).model_validate(settings)
@@ -58,6 +59,7 @@ def predict(
         model=model.parent if model and model.is_file() else model,  # a checkpoint is watched by its weights
         device=device,
         dataset=dataset,
+        trained_on=trained_on,
         features=about["features"],
         seed=about["seed"],
     )

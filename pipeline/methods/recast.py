@@ -30,7 +30,7 @@ class Method(Family, RecastSettings):
         return Needs(
             methods=[] if self.path else [self.drafts],
             files=[name for name in (self.path, self.parser) if name and name not in BUILT_IN],
-            hub_models=self.proposer.hub_models if self.proposer else [],
+            hub_models=self.proposer.hub_models[:1] if self.proposer else [],  # without its checker of frames
         )
 
     def predict(self, run: Run) -> Iterator[Row]:

@@ -1,10 +1,11 @@
 """A list where a method's setting takes one value makes a method of each value."""
 
 import copy
+import functools
 import itertools
 import re
 from collections.abc import Iterator
-from typing import Any, get_origin
+from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.methods.family import Family
@@ -14,8 +15,7 @@ MOST_METHODS = 200
 
 def sweep(name: str, family: type[Family], settings: dict[str, Any]) -> dict[str, dict[str, Any]]:
     """Each combination, under a name such as `wide-width256-beam3`. With no list, the method itself."""
-    single = {key for key, field in family.model_fields.items() if get_origin(field.annotation) not in (list, tuple)}
-    lists = dict(_lists({key: value for key, value in settings.items() if key in single}))
+    lists = dict(_lists(settings, _list_settings(family)))
     combinations = list(itertools.islice(itertools.product(*lists.values()), MOST_METHODS + 1))
     methods = {}
     for values in combinations:
@@ -32,9 +32,21 @@ def sweep(name: str, family: type[Family], settings: dict[str, Any]) -> dict[str
     return methods
 
 
-def _lists(settings: dict[str, Any], above: tuple[str, ...] = ()) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
+@functools.cache
+def _list_settings(family: type[Family]) -> frozenset[str]:
+    """The keys, at any depth, whose one value is a list."""
+    schema = family.model_json_schema()
+    fields = [
+        field for part in (schema, *schema.get("$defs", {}).values()) for field in part.get("properties", {}).items()
+    ]
+    return frozenset(key for key, kind in fields if "array" in [each.get("type") for each in kind.get("anyOf", [kind])])
+
+
+def _lists(
+    settings: dict[str, Any], lists: frozenset[str], above: tuple[str, ...] = ()
+) -> Iterator[tuple[tuple[str, ...], list[Any]]]:
     for key, value in settings.items():
-        if isinstance(value, list):
+        if isinstance(value, list) and key not in lists:
             yield (*above, key), value
         elif isinstance(value, dict):
-            yield from _lists(value, (*above, key))
+            yield from _lists(value, lists, (*above, key))

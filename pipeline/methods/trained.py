@@ -32,6 +32,10 @@ class TrainedFamily(Family):
         return not self.checkpoint
 
     @property
+    def features_are_fixed(self) -> bool:
+        return bool(self.checkpoint or self.fine_tune)
+
+    @property
     def training_key(self) -> tuple[object, ...]:
         return self.network, self.training, self.checkpoint, self.fine_tune
 

@@ -40,6 +40,10 @@ class Project:
     def dataset(self, name: str) -> Dataset:
         return self.config_of(name).datasets[name]
 
+    def trained_on(self, name: str) -> str:
+        """The dataset whose models this one uses."""
+        return self.dataset(name).trained_on or self.dataset(name).part_of or name
+
     def holder_of_videos(self, name: str) -> str:
         """The dataset whose videos and features this one uses. A part with none of its own shares the whole's."""
         dataset = self.dataset(name)

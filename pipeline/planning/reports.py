@@ -20,8 +20,7 @@ class ReportPlan:
         return lambda wildcards: [pattern.format(**run) for run in self._runs(wildcards)]
 
     def histories(self, wildcards: Wildcards) -> Input:
-        config = self.project.config_for(wildcards)
-        trained = [self.runs.trained_run(run) for run in self._runs(wildcards) if config.method(run["method"]).trains]
+        trained = [self.runs.trained_run(run) for run in self._runs(wildcards) if self.runs.trains(run)]
         return list(dict.fromkeys(paths.HISTORY.format(**run) for run in trained))
 
     def packs(self, wildcards: Wildcards) -> Input:
@@ -40,12 +39,12 @@ class ReportPlan:
 
     def studied_predictions(self, wildcards: Wildcards) -> Input:
         config = self.project.config_for(wildcards)
-        for name in config.study.methods:
+        for name in (methods := config.expanded(config.study.methods)):
             if not config.method(name).has_exemplars:
                 raise MimicapError(
                     f"`{name}` is given no exemplars, so its syntax has no grade. Take it out of `study.methods`."
                 )
-        runs = [self.runs.first_run(wildcards.dataset, name, "test") for name in dict.fromkeys(config.study.methods)]
+        runs = [self.runs.first_run(wildcards.dataset, name, "test") for name in methods]
         return [paths.PREDICTIONS.format(**run) for run in runs]
 
     def grades(self, wildcards: Wildcards) -> Input:

@@ -57,16 +57,18 @@ class RunPlan:
 
     def trained_run(self, run: Run) -> Run:
         """The run whose model this one uses. One that has its own, or has begun to train one, keeps to that."""
-        dataset = self.project.dataset(run["dataset"])
-        run = run | {"dataset": dataset.trained_on or dataset.part_of or run["dataset"]}
+        run = run | {"dataset": self.project.trained_on(run["dataset"])}
         model = Path(paths.MODEL.format_map(run))
         if model.exists() or model.with_name(paths.RESUME).exists():
             return run
         config = self.project.config_of(run["dataset"], run["preset"])
         return run | {"method": config.first_trained_alike(run["method"])}
 
-    def references(self, wildcards: Wildcards) -> Input:
-        return paths.CAPTIONS.format(dataset=wildcards.dataset) if self.needs(wildcards).references else []
+    def training_data(self, wildcards: Wildcards) -> Input:
+        """What `load_features` reads, for a method that trains itself."""
+        needs, dataset = self.needs(wildcards), self.project.trained_on(wildcards.dataset)
+        packs = [paths.PACK.format(dataset=dataset, pack=pack) for pack in needs.packs.values()]
+        return [paths.CAPTIONS.format(dataset=dataset), *packs] if needs.references else []
 
     def has_exemplars(self, wildcards: Wildcards) -> bool:
         return self.method(wildcards).has_exemplars
@@ -140,6 +142,7 @@ class RunPlan:
             "methods": dict(zip(needs.methods, self.other_predictions(wildcards), strict=True)),
             "videos": self.video.folder(wildcards.dataset) if needs.videos else None,
             "dataset": wildcards.dataset,
+            "trained_on": self.project.trained_on(wildcards.dataset),
             **self.project.device,
         }
 
@@ -154,6 +157,7 @@ class RunPlan:
     def table_checks(self, wildcards: Wildcards) -> list[str]:
         """The coverage of each source of a dataset's table, or of a paper's."""
         runs = self._of_paper(wildcards.name) if wildcards.get("name") else self.of_dataset(wildcards.dataset, "test")
+        runs += [self.trained_run(run) for run in runs if self.trains(run)]
         return sorted({paths.COVERAGE.format(**run, backbone=b) for run in runs for b in self.backbones_of(run)[:1]})
 
     def table_settings(self, wildcards: Wildcards) -> dict[str, Any]:
@@ -184,6 +188,9 @@ class RunPlan:
         seeded = config.method(method).seeded and not config.needs(method, features).checkpoint
         seeds = dict.fromkeys(config.seeds) if seeded else [0]
         return [names | {"seed": str(seed)} for seed in seeds]
+
+    def trains(self, run: Run) -> bool:
+        return self.project.config_of(run["dataset"]).method(run["method"]).trains
 
     def first_run(self, dataset: str, method: str, split: str) -> Run:
         """With the method's first feature set and first seed."""

@@ -34,3 +34,10 @@ def test_in_an_empty_folder_it_says_where_to_get_things(folder):
     assert code == 1 and "https://www.cs.utexas.edu" in found["annotations"][1]
     assert found["c3d"][0] == "download" and "https://download.openmmlab.com" in found["c3d"][1]
     assert examine(folder)[0] == 0  # the demo
+
+
+def test_a_folder_with_no_captions_needs_another_datasets_models(toy):
+    toy.configure(datasets=toy.settings["datasets"] | {"bare": {"videos": "my videos"}})
+    code, found = examine(toy, "bare")
+    assert code == 1 and "`trained_on`" in found["vct"][1]
+    assert examine(toy, "bare", "--config", "datasets={bare: {trained_on: toy}}")[0] == 0

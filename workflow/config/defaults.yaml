@@ -19,6 +19,7 @@ datasets:
     label: the demo
     shards: 2
     frames: 4
+    methods: [exemplar, caption, concat, smcg-all-rec, scaffold]
   msrvtt:
     label: MSR-VTT
     source: {form: msrvtt}

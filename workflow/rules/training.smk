@@ -41,7 +41,7 @@ rule predict:
         motion=runs.pack("motion"),
         local=runs.pack("local"),
         drafts=runs.drafts,
-        after=runs.references,
+        after=runs.training_data,
         videos=runs.drawn_videos,
         hub_models=runs.hub_models,
         files=runs.files,

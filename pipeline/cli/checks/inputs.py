@@ -40,6 +40,10 @@ class Inputs:
             yield Finding("ok", "videos", "the demo draws its own, and writes its captions and exemplars")
         else:
             yield from self._dataset()
+        parent = self.project.trained_on(self.dataset)
+        if parent not in (self.dataset, DEMO) and any(method.trains for method in self.methods.values()):
+            for finding in Inputs(self.project, parent)._dataset():
+                yield finding._replace(subject=f"{parent} {finding.subject}")
         for name in self._backbones():
             backbone = self.config.backbones.get(name)
             if backbone and not isinstance(backbone, Imported):
@@ -48,6 +52,10 @@ class Inputs:
             needs = self.config.needs(run["method"], run["features"])
             for name in self._hub_models(run["method"], run["features"]):
                 yield attempt(run["method"], partial(self._hub_model, run["method"], name))
+            if self.runs.trains(run):
+                trained = _Wildcards(**self.runs.trained_run(run))
+                finding = attempt(run["method"], partial(self._initial_model, trained))
+                yield from [finding] if finding.detail else []
             if needs.files or needs.checkpoint:
                 yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
         text, asked = self.text, self.wildcards
@@ -122,6 +130,10 @@ class Inputs:
 
     def _hub_model(self, method: str, name: str) -> Finding:
         return _file(method, self.project.hub_model(name, f"method_settings.{method}"), f"{HUB}/{name}")
+
+    def _initial_model(self, run: _Wildcards) -> Finding:
+        """It has no detail for a method that trains from nothing, on a dataset that allows it."""
+        return Finding("ok", run.method, str(self.runs.initial_model(run) or ""))
 
     def _files(self, run: _Wildcards) -> Finding:
         return Finding("ok", run.method, ", ".join(self.runs.files(run) or [str(self.runs.model(run))]))
