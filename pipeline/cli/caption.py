@@ -1,6 +1,7 @@
 """`mimicap caption`."""
 
 import json
+import os
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -41,6 +42,8 @@ def caption(
     as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each caption.")] = False,
 ) -> None:
     """Describe each video in each exemplar's grammar, or with none, in a few forms that suit it."""
+    # Read when torch is imported. Threads that spin while they wait are many times slower on a busy machine.
+    os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
     exemplars = [*(like or []), *(_lines(like_file) if like_file else [])]
     failed = False
     results = caption_each(videos, exemplars, model, parser, beam, forms, device, endpoint, never or [], content_weight)

@@ -2,6 +2,7 @@
 
 import logging
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 
 from mimicap.pipeline.core.atomic import atomic
@@ -34,15 +35,18 @@ def fetch(name: str, target: Path, file: str | None = None, otherwise: str = "")
 def cached(name: str, otherwise: str = "") -> Path:
     """The model's folder, for a command outside the workflow: the project's copy, or the one in the hub's cache."""
     from huggingface_hub import snapshot_download, try_to_load_from_cache
+    from huggingface_hub.utils import disable_progress_bars
 
     owner, _, model = name.partition("/")
     for folder in Path(name), Path(HUB_MODEL.format(owner=owner, model=model)):
         if folder.is_dir():
             return folder
     try:
-        if not try_to_load_from_cache(name, "config.json"):
+        held = try_to_load_from_cache(name, "config.json")
+        if not held:
             log.info(f"downloading {HUB}/{name} into the hub's cache. This happens once.")
-        return Path(snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
+        with disable_progress_bars() if held else nullcontext():
+            return Path(snapshot_download(name, allow_patterns=MODEL_FILES, ignore_patterns="*/*"))
     except Exception as error:
         raise MimicapError(
             f"{name}: it is no folder, and the hub did not give it ({_cause(error)}). {otherwise}"
