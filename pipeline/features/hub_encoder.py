@@ -31,6 +31,9 @@ def hub_encoder(name: str, folder: Path, local: bool) -> Encoder:
     side = processor.crop_size["height"] if getattr(processor, "do_center_crop", False) else scaled
     if hasattr(model, "text_model"):
         del model.text_model
+    for module in model.modules():
+        if isinstance(module, nn.MultiheadAttention) and module.batch_first:
+            module.register_forward_pre_hook(_positions_first_in_memory)
     return Encoder(
         (PatchTokens if local else ImageVector)(model.float()),
         Crop(scaled, side, squash=not size.get("shortest_edge")),
@@ -39,6 +42,11 @@ def hub_encoder(name: str, folder: Path, local: bool) -> Encoder:
         name=name,
         layer="last map" if local else "pooled",
     )
+
+
+def _positions_first_in_memory(module: nn.Module, inputs: tuple[Tensor, ...]) -> tuple[Tensor, ...]:
+    """The same values. Otherwise PyTorch copies frozen weights once for each position: a third of SigLIP's time."""
+    return tuple(part.transpose(0, 1).contiguous().transpose(0, 1) for part in inputs)
 
 
 class ImageVector(nn.Module):
