@@ -28,10 +28,9 @@ reports = ReportPlan(project, runs)
 project, text, video, drafts, runs, reports = map(WithPlainErrors, [project, text, video, drafts, runs, reports])
 messages = Messages(runs)
 
-# Snakemake counts GPUs; each job then locks a card of its own. `--resources gpu=N` overrides the count.
-GPU = project.gpus
-if GPU and not workflow.remote_exec and "gpu" not in workflow.global_resources:
-    workflow.register_resource("gpu", project.cards)
+machine = WithPlainErrors(project.machine)
+machine.share_cards(workflow)
+GPU = machine.gpus
 
 
 wildcard_constraints:
@@ -61,6 +60,7 @@ include: "workflow/rules/parser.smk"
 
 
 onstart:
+    machine.on_start()
     messages.on_start()
 
 

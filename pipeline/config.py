@@ -100,6 +100,7 @@ class Config(Settings):
     allow_missing: bool
     device: Annotated[str, Field(pattern=r"^(auto|cpu|cuda(:\d+)?)$")]
     threads: PositiveInt
+    jobs_per_card: PositiveInt | None = None
     save_every: Annotated[float, Field(ge=0)]
     parser: Text
     judge_parser: Text | None = None

@@ -1,16 +1,14 @@
 """The checked config of one invocation, and where it says that a user's inputs are."""
 
-import os
 import re
-import subprocess
 from collections.abc import Callable, Mapping
-from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.config import Config, Dataset, check_name, load_config
 from mimicap.pipeline.core import hub, paths
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.planning.machine import Machine
 
 # Snakemake's object, with an attribute a wildcard.
 Wildcards = Any
@@ -23,7 +21,8 @@ class Project:
     def __init__(self, given: Mapping[str, Any], told_of_cards: bool = False) -> None:
         """`told_of_cards` is whether Snakemake was given a `gpu` resource, as it is on a cluster."""
         self.config = load_config(given)
-        self._given, self._told_of_cards = given, told_of_cards
+        self.machine = Machine(self.config, self.config_for, told_of_cards)
+        self._given = given
         self._by_preset: dict[str, Config] = {self.config.preset: self.config}
 
     def config_of(self, dataset: str, preset: str | None = None) -> Config:
@@ -81,22 +80,12 @@ class Project:
         return {"device": self.config.device}
 
     def threads(self, wildcards: Wildcards) -> int:
-        return self.config_for(wildcards).threads
+        return self.machine.threads(wildcards)
 
     @property
     def gpus(self) -> int:
-        """What a job that can use a card asks for."""
-        return int(self.config.device in ("auto", "cuda") and (self._told_of_cards or self.cards > 0))
+        return self.machine.gpus
 
-    @cached_property
+    @property
     def cards(self) -> int:
-        """How many GPUs jobs may queue for. It asks the driver, since importing torch takes seconds."""
-        if self.config.device not in ("auto", "cuda"):
-            return 0
-        try:
-            listed = subprocess.run(["nvidia-smi", "-L"], capture_output=True, text=True, timeout=30).stdout
-        except (OSError, subprocess.TimeoutExpired):
-            return 0
-        cards = sum(line.startswith("GPU ") for line in listed.splitlines())
-        visible = os.environ.get("CUDA_VISIBLE_DEVICES")
-        return cards if visible is None else min(cards, len(set(visible.split(",")) - {"", "-1"}))
+        return self.machine.cards

@@ -52,11 +52,12 @@ def test_no_driver_or_a_broken_one_means_no_cards(driver):
     assert Project({}).cards == 0
 
 
-@pytest.mark.parametrize("device", ["cpu", "cuda:1"])
-def test_a_named_device_queues_for_no_card(driver, device):
+@pytest.mark.parametrize(("device", "cards"), [("cpu", 0), ("cuda:1", 1)])
+@pytest.mark.parametrize("on_a_cluster", [False, True])
+def test_jobs_queue_for_a_named_card_and_not_for_the_cpu(driver, device, cards, on_a_cluster):
     driver(THREE_CARDS)
-    project = Project({"device": device}, told_of_cards=True)
-    assert (project.cards, project.gpus) == (0, 0)
+    project = Project({"device": device}, told_of_cards=on_a_cluster)
+    assert (project.cards, project.gpus) == (cards, cards)
 
 
 def test_a_login_node_without_cards_still_asks_for_the_clusters(driver):

@@ -13,9 +13,10 @@ rule draft:
         "results/logs/{dataset}/draft/{method}/{split}/{shard}.log",
     benchmark:
         "results/logs/{dataset}/draft/{method}/{split}/{shard}.tsv"
-    threads: project.threads
+    threads: machine.threads
     resources:
         gpu=drafts.gpus,
+        drafters=drafts.gpus,
     params:
         **stage(
             "drafting.shards.draft",

@@ -37,7 +37,7 @@ rule extract:
         "results/logs/{dataset}/extract/{store}/{shard}.tsv"
     wildcard_constraints:
         store=video.names(imported=False),
-    threads: project.threads
+    threads: machine.decoding_threads
     resources:
         gpu=GPU,
     params:
@@ -65,7 +65,7 @@ rule extract_local:
         "results/logs/{dataset}/extract/{store}/{shard}.tsv"
     wildcard_constraints:
         store=rf"{NAME}\.local",
-    threads: project.threads
+    threads: machine.decoding_threads
     resources:
         gpu=GPU,
     params:

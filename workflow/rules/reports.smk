@@ -11,7 +11,7 @@ rule previews:
         "results/logs/{dataset}/previews.log",
     benchmark:
         "results/logs/{dataset}/previews.tsv"
-    threads: project.threads
+    threads: machine.threads
     params:
         **stage(
             "report.previews.write_previews",
@@ -56,7 +56,7 @@ rule study_kit:
         sheet=directory(f"{paths.STUDY}/sheet"),
     log:
         "results/logs/{dataset}/study_kit.log",
-    threads: project.threads
+    threads: machine.threads
     params:
         **stage(
             "report.study.kit.write_kit",

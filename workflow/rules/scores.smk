@@ -72,7 +72,7 @@ rule fluency:
         f"results/logs/{paths.RUN}/{{split}}/fluency.log",
     benchmark:
         f"results/logs/{paths.RUN}/{{split}}/fluency.tsv"
-    threads: project.threads
+    threads: machine.threads
     resources:
         gpu=GPU,
     params:
@@ -92,7 +92,7 @@ rule similarity:
         f"results/logs/{paths.RUN}/{{split}}/similarity.log",
     benchmark:
         f"results/logs/{paths.RUN}/{{split}}/similarity.tsv"
-    threads: project.threads
+    threads: machine.threads
     resources:
         gpu=GPU,
     params:

@@ -20,7 +20,7 @@ rule train:
     benchmark:
         f"results/logs/{paths.RUN}/train.tsv"
     priority: 1
-    threads: project.threads
+    threads: machine.threads
     resources:
         gpu=GPU,
     params:
@@ -55,7 +55,7 @@ rule predict:
         f"results/logs/{paths.RUN}/{{split}}/predict.log",
     benchmark:
         f"results/logs/{paths.RUN}/{{split}}/predict.tsv"
-    threads: project.threads
+    threads: machine.threads
     resources:
         gpu=GPU,
     params:
