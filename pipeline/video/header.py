@@ -2,7 +2,7 @@
 
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import av
@@ -12,6 +12,10 @@ from av.video.stream import VideoStream
 MAX_FILE_BYTES = 64 << 30
 MAX_SIDE = 8192  # 8K is 7,680 or 8,192 wide
 MAX_ASPECT = 32
+# Codecs' delays start the sound and the pictures of an ordinary file up to this many seconds apart.
+CODEC_DELAY = 0.25
+# Headers of sound files overstate the length by a frame or two.
+SLACK_SECONDS = 0.5
 
 
 class Unreadable(Exception):
@@ -31,7 +35,7 @@ def open_stream(path: Path) -> Iterator[VideoStream]:
         moving = [s for s in container.streams.video if not s.disposition & Disposition.attached_pic]
         if not moving:
             raise Unreadable("it has sound but no pictures" if container.streams.audio else "it has no video")
-        stream = max(moving, key=lambda stream: bool(stream.disposition & Disposition.default))
+        stream = max(moving, key=_merit)
         if stream.codec_context is None:
             raise Unreadable("there is no decoder for its codec")
         stream.codec_context.thread_count = 1  # the cores are shared out among decoders
@@ -55,12 +59,60 @@ def is_avi(stream: VideoStream) -> bool:
     return stream.container.format.name == "avi"
 
 
-def claimed_seconds(stream: VideoStream) -> float | None:
+def lead_seconds(stream: VideoStream) -> float:
+    """The time at which a player shows the first picture, which may be well into the sound."""
+    first = getattr(stream.container, "start_time", None)
+    if first is None or stream.start_time is None:
+        return 0.0
+    lead = stream.start_time * float(stream.time_base or 0) - first / av.time_base
+    return lead if lead > CODEC_DELAY else 0.0
+
+
+def early_end(stream: VideoStream, end: float) -> str | None:
+    """The reason, if pictures that stop at `end` seconds are fewer than the header promises."""
+    if not (claimed := _claimed_seconds(stream)):
+        return None
+    whole_file = _claims_the_files_length(stream)
+    claimed += 0 if whole_file else lead_seconds(stream)
+    if claimed - end <= SLACK_SECONDS or (whole_file and claimed - _sound_seconds(stream) <= SLACK_SECONDS):
+        return None
+    return f"it ends after {end:.1f} of the {claimed:.1f} s in its header"
+
+
+def _merit(stream: VideoStream) -> tuple[bool, bool, int]:
+    """As ffmpeg chooses, the default track or else the largest. A thumbnail comes last, whatever its marks."""
+    if stream.codec_context is None:
+        return False, False, 0
+    frames = stream.frames or (_claimed_seconds(stream) or 0) * (stream.guessed_rate or 0)
+    return round(frames) != 1, bool(stream.disposition & Disposition.default), stream.width * stream.height
+
+
+def _claims_the_files_length(stream: VideoStream) -> bool:
+    """WMV has one length for all tracks, and FFmpeg lends the file's to a track that it knows too little of."""
+    if stream.frames or not stream.duration:
+        return False
+    lengths = [sound.duration * (sound.time_base or 0) for sound in stream.container.streams.audio if sound.duration]
+    whole = (getattr(stream.container, "duration", None) or 0) / av.time_base
+    return any(abs(stream.duration * (stream.time_base or 0) - length) < 0.002 for length in [whole, *lengths])
+
+
+def _sound_seconds(stream: VideoStream) -> float:
+    """How far the sound really goes, by its packets."""
+    last = 0.0
+    with av.open(stream.container.name, metadata_errors="ignore") as container, suppress(av.FFmpegError, IndexError):
+        first = (container.start_time or 0) / av.time_base
+        for packet in container.demux(container.streams.audio) if container.streams.audio else ():
+            if packet.pts is not None:
+                last = max(last, float((packet.pts + (packet.duration or 0)) * packet.time_base) - first)
+    return last
+
+
+def _claimed_seconds(stream: VideoStream) -> float | None:
     """How long the header says the pictures last. The sound may rightly last longer."""
     unit = float(stream.time_base or 0)
     if is_avi(stream):  # FFmpeg shortens a cut-off AVI's duration, but leaves its frame count
         return stream.frames * unit
-    if stream.duration:
+    if stream.duration and not ("DURATION" in stream.metadata and "matroska" in stream.container.format.name):
         return stream.duration * unit
     start = (stream.start_time or 0) * unit
     try:

@@ -10,7 +10,7 @@ import numpy as np
 from av.video.stream import VideoStream
 
 from mimicap.pipeline.video import with_pyav
-from mimicap.pipeline.video.header import Unreadable, display_shape, is_avi
+from mimicap.pipeline.video.header import Unreadable, display_shape, is_avi, lead_seconds
 from mimicap.pipeline.video.sampling import ROUNDING, Crop, Frame
 
 
@@ -18,13 +18,14 @@ def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iter
     """Every frame, or an exception. decord cannot tell which frames are sound once some are not."""
     if is_avi(stream) or len(stream.container.streams.video) > 1:
         raise Unreadable("decord cannot time this file's frames, or may choose another stream")
-    if with_pyav.orientation(next(stream.container.decode(stream))) != with_pyav.UPRIGHT:  # type: ignore[attr-defined]
-        raise Unreadable("turning and mirroring are done in one place, with PyAV")
+    first = next(stream.container.decode(stream))  # type: ignore[attr-defined]
+    if with_pyav.orientation(first) != with_pyav.UPRIGHT or first.interlaced_frame:
+        raise Unreadable("turning, mirroring and interlacing are dealt with in one place, with PyAV")
 
-    logged = _logged_bytes()
+    logged, lead = _logged_bytes(), lead_seconds(stream)
     reader = _Forwards(stream.container.name, *crop.scaled_shape(*display_shape(stream, stream.width, stream.height)))
     for index, (start, end) in enumerate(reader.spans.tolist()):
-        yield Frame(start, end - start, partial(lambda index: crop.centre(reader.read(index)), index))
+        yield Frame(lead + start, end - start, partial(lambda index: crop.centre(reader.read(index)), index))
     reader.read(len(reader.spans) - 1)  # damage after the last frame that was wanted counts too
     # When FFmpeg patches up a frame, a line in its log is the only sign that decord gives.
     if _logged_bytes() > logged:

@@ -2,14 +2,16 @@
 
 import struct
 from collections.abc import Callable, Iterator
+from fractions import Fraction
 from functools import partial
 
 import av
 import numpy as np
+from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from mimicap.pipeline.video.header import display_shape, is_avi
+from mimicap.pipeline.video.header import display_shape, is_avi, lead_seconds
 from mimicap.pipeline.video.sampling import Crop, Frame
 
 UPRIGHT = (False, 1, 1)
@@ -68,23 +70,36 @@ def _pixels(
     stream: VideoStream, frame: av.VideoFrame, scaler: VideoReformatter, crop: Crop, turn: tuple[bool, int, int]
 ) -> np.ndarray:
     width, height = crop.scaled_shape(*display_shape(stream, frame.width, frame.height))
+    if frame.interlaced_frame:
+        frame = _as_progressive(frame)
     # Bilinear (with antialiasing) is all that decord offers, and the two should agree.
     pixels = scaler.reformat(frame, width, height, "rgb24", interpolation="BILINEAR", threads=1).to_ndarray()
     swap, down, across = turn
     return crop.centre((pixels.swapaxes(0, 1) if swap else pixels)[::down, ::across])
 
 
+def _as_progressive(frame: av.VideoFrame) -> av.VideoFrame:
+    """The same pixels without the mark. FFmpeg would scale each field apart, and leave a comb in the small picture."""
+    graph = Graph()
+    graph.threads = 1
+    source = graph.add_buffer(width=frame.width, height=frame.height, format=frame.format, time_base=Fraction(1))
+    graph.link_nodes(source, graph.add("setfield", "prog"), graph.add("buffersink")).configure()
+    graph.vpush(frame)
+    return graph.vpull()
+
+
 class _Clock:
-    """Seconds from the stream's start, always rising, though timestamps may be absent or start again."""
+    """Seconds as a player shows them, always rising, though timestamps may be absent or start again."""
 
     def __init__(self, stream: VideoStream) -> None:
         self.unit = float(stream.time_base or 0)
         self.period = 1 / float(stream.guessed_rate or stream.average_rate or 25)
         self.avi = is_avi(stream)
-        self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit
+        lead = lead_seconds(stream)
+        self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit - lead
         # Broadcast formats (.ts, .mpg) are often joined end to end, each part with a clock of its own.
         self.may_restart = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
-        self.last, self.next = -TICK, 0.0
+        self.last, self.next = -TICK, lead
 
     def read(self, frame: av.VideoFrame) -> tuple[float, float]:
         """The frame's time, and how long it is shown."""

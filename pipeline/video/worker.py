@@ -18,12 +18,10 @@ from typing import BinaryIO
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.video import with_decord, with_pyav
 from mimicap.pipeline.video.decoders import Decoded, Request
-from mimicap.pipeline.video.header import Unreadable, claimed_seconds, open_stream
+from mimicap.pipeline.video.header import Unreadable, early_end, open_stream
 from mimicap.pipeline.video.sampling import Frame
 
 DECODERS = {"decord": with_decord.frames, "pyav": with_pyav.frames}
-# Headers of sound files overstate the length by a frame or two.
-SLACK_SECONDS = 0.5
 
 
 def decode(request: Request, spool: BinaryIO) -> Decoded:
@@ -40,22 +38,19 @@ def decode(request: Request, spool: BinaryIO) -> Decoded:
 
     try:
         with open_stream(request.path) as stream:
-            claimed = claimed_seconds(stream)
             frames = DECODERS[request.decoder](stream, request.crop, damaged)
             for time, pixels in request.sampling.pick(watched(frames)):
                 _write(spool, pixels.tobytes())
                 result.times.append(time)
+            if not result.times:
+                raise Unreadable("none of its frames could be decoded")
+            result.problem = early_end(stream, result.duration) or result.problem
     except MimicapError:
         raise
     except Unreadable as error:
         result.problem = str(error)
     except Exception as error:  # whatever a native library makes of one file, the others must still be read
         result.problem = f"it could not be decoded ({getattr(error, 'strerror', None) or error})"
-    else:
-        if not result.times:
-            result.problem = "none of its frames could be decoded"
-        elif claimed and claimed - result.duration > SLACK_SECONDS:
-            result.problem = f"it ends after {result.duration:.1f} of the {claimed:.1f} s in its header"
     return result
 
 
