@@ -1,6 +1,8 @@
 """`mimicap sql`."""
 
+import contextlib
 import csv
+import io
 import re
 import sys
 from pathlib import Path
@@ -9,6 +11,7 @@ from typing import Annotated
 import typer
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.printable import printable
 
 SHOWN_ROWS = 100
 
@@ -20,7 +23,7 @@ def sql(
     """Query what the workflow has written in this folder, even while it runs."""
     import duckdb
 
-    from mimicap.pipeline.report.formats import escape_formula
+    from mimicap.pipeline.report.formats import escape_cell
     from mimicap.pipeline.report.views import VIEWS, create_views
 
     query = sys.stdin.read() if query == "-" else query
@@ -33,12 +36,19 @@ def sql(
             create_views(connection, named or VIEWS)
             if as_csv:
                 cursor, writer = connection.execute(query), csv.writer(sys.stdout, lineterminator="\n")
-                writer.writerow(escape_formula(name) for name, *_ in cursor.description or [])
+                writer.writerow(escape_cell(name) for name, *_ in cursor.description or [])
                 while rows := cursor.fetchmany(10_000):
-                    writer.writerows(map(escape_formula, row) for row in rows)
+                    writer.writerows(map(escape_cell, row) for row in rows)
             elif (result := connection.sql(query)) is not None:
-                result.show(max_rows=SHOWN_ROWS)
+                # DuckDB's table escapes ASCII's control characters, but not the others, nor bidi overrides.
+                with contextlib.redirect_stdout(io.StringIO()) as table:
+                    result.show(max_rows=SHOWN_ROWS)
+                print(_printable_lines(table.getvalue()), end="")
     except duckdb.Error as error:
         raise MimicapError(
-            f"{error}\nThe views are {', '.join(VIEWS)}. `DESCRIBE clips` lists one's columns."
+            f"{_printable_lines(str(error))}\nThe views are {', '.join(VIEWS)}. `DESCRIBE clips` lists one's columns."
         ) from None
+
+
+def _printable_lines(text: str) -> str:
+    return "\n".join(map(printable, text.split("\n")))

@@ -8,6 +8,8 @@ from typing import Any, NamedTuple
 
 from tabulate import tabulate
 
+from mimicap.pipeline.core.printable import printable
+
 _LATEX = str.maketrans(
     {
         **{mark: f"\\{mark}" for mark in "&%$#_{}"},
@@ -71,7 +73,14 @@ def _table(sheet: Sheet, style: str, escape: Callable[[str], str]) -> str:
 
 
 def _csv_cell(value: Any) -> Any:
-    return f"{value:z.4f}" if isinstance(value, float) else escape_formula(value)
+    return f"{value:z.4f}" if isinstance(value, float) else escape_cell(value)
+
+
+def escape_cell(value: Any) -> Any:
+    """A CSV cell that steers neither a terminal nor a spreadsheet. Tabs and line breaks are data there, and stay."""
+    if isinstance(value, str) and not value.isprintable():
+        value = re.sub(r"(?:(?!\r\n)[^\t\n])+", lambda stretch: printable(stretch[0]), value)
+    return escape_formula(value)
 
 
 def escape_formula(value: Any) -> Any:
@@ -81,8 +90,12 @@ def escape_formula(value: Any) -> Any:
 
 def _markdown(text: str) -> str:
     # Brackets make a link only when a target follows, so intervals stay readable in the source.
-    return re.sub(r"[\\`*_|<>&~$]|(?<=\])[(\[:]", r"\\\g<0>", " ".join(text.split()))
+    return re.sub(r"[\\`*_|<>&~$]|(?<=\])[(\[:]", r"\\\g<0>", one_line(text))
 
 
 def _latex(text: str) -> str:
-    return " ".join(text.split()).translate(_LATEX)
+    return one_line(text).translate(_LATEX)
+
+
+def one_line(text: str) -> str:
+    return printable(" ".join(text.split()))

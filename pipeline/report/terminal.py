@@ -7,6 +7,7 @@ from pathlib import Path
 from tabulate import tabulate
 
 from mimicap.pipeline.metrics.catalogue import METRICS, SHOWN
+from mimicap.pipeline.report.formats import one_line
 
 WIDTH = 110
 NAME_WIDTH = 24
@@ -18,7 +19,7 @@ def render(csv: Path) -> str:
     with csv.open(encoding="utf-8", newline="") as stream:
         rows = list(DictReader(stream))
     varying = [key for key in ("dataset", "features") if len({row[key] for row in rows}) > 1]
-    names = {key: [_shorten(row[key]) for row in rows] for key in ["method", *varying]}
+    names = {key: [_shorten(one_line(row[key])) for row in rows] for key in ["method", *varying]}
     figures = {
         METRICS[name].heading: [_figure(row[name], METRICS[name].decimals) for row in rows]
         for name in SHOWN
@@ -46,7 +47,7 @@ def _footer(rows: list[dict[str, str]]) -> list[str]:
     for row in rows:
         noted.setdefault(row["notes"], []).append(row["method"])
     lines += [f"{', '.join(methods)}: {notes}" for notes, methods in noted.items() if notes]
-    return [textwrap.fill(line, WIDTH, subsequent_indent="  ") for line in lines]
+    return [textwrap.fill(one_line(line), WIDTH, subsequent_indent="  ") for line in lines]
 
 
 def _figure(cell: str, decimals: int) -> str:

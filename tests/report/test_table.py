@@ -89,6 +89,20 @@ def test_names_stay_text(write, scores, outputs):
     assert not re.search(r"(?<!\\)[%$_]|[<>|]|\\g", row)
 
 
+def test_escape_codes_stay_text(write, scores, outputs):
+    name, seen = "\x1b[2J\x9b\u202e\x00", r"\x1b[2J\x9b\u202e\x00"
+    write([scores(name, name, notes=[name], cider=1)], label=f"two\nlines {name}")
+    for text in render(outputs["csv"]), *(path.read_text() for path in outputs.values()):
+        assert text.replace("\n", "").isprintable()
+    assert [read(outputs["csv"])[0][key] for key in ("method", "features", "notes")] == [seen] * 3
+    [row], text = shown(outputs["markdown"])
+    assert (row["Method"], text.splitlines()[0]) == (seen, f"two lines {seen}")
+    assert r"\textbackslash{}x1b{[}2J" in outputs["latex"].read_text()
+
+    outputs["csv"].write_text(outputs["csv"].read_text().replace(seen, name))  # as an earlier release wrote it
+    assert render(outputs["csv"]).count(seen) == 4
+
+
 def test_a_seed_given_twice_is_refused(write, scores):
     with pytest.raises(MimicapError, match="same method, features and seed"):
         write([scores("smcg", cider=1), scores("smcg", cider=2)])
