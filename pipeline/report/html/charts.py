@@ -9,8 +9,10 @@ import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
+from matplotlib.transforms import Bbox
 
 from mimicap.pipeline.evaluation.estimates import Estimate
+from mimicap.pipeline.report.html.labels import Label, place_labels
 
 # Okabe and Ito's palette, less its yellow.
 COLOURS = ["#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000"]
@@ -25,7 +27,7 @@ def styles() -> Iterator[Style]:
 
 def curves(series: Mapping[str, Sequence[Mapping[int, float]]], style: Mapping[str, Style], name: str) -> Figure:
     """A line of a value by epoch, for each seed of each method."""
-    figure, axes = _chart("Epoch", name, len(series))
+    figure, axes = _chart("Epoch", name, (4, 3 + 0.1 * len(series)))
     for method, seeds in series.items():
         for at, values in enumerate(seeds):
             label = None if at else method
@@ -33,16 +35,41 @@ def curves(series: Mapping[str, Sequence[Mapping[int, float]]], style: Mapping[s
                 list(values), list(values.values()), label=label, markevery=max(len(values) // 8, 1), **style[method]
             )
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
-    return _with_legend(figure)
+    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9, handlelength=3)
+    return figure
 
 
-def trade_off(points: Mapping[str, tuple[Estimate, Estimate]], style: Mapping[str, Style]) -> Figure:
-    """Each method's TED and CIDEr, with their intervals."""
-    figure, axes = _chart("TED (lower follows the exemplar)", "CIDEr (higher fits the video)", len(points))
+def trade_off(
+    points: Mapping[str, tuple[Estimate | None, Estimate]],
+    style: Mapping[str, Style],
+    size: tuple[float, float] = (4, 3.5),
+) -> Figure:
+    """Each method's TED and CIDEr, with their intervals. One that has no TED is a level line in a band."""
+    figure, axes = _chart("TED (lower follows the exemplar)", "CIDEr (higher fits the video)", size)
     for method, (ted, cider) in points.items():
-        look: Style = style[method] | {"linestyle": "", "markersize": 7}
-        axes.errorbar(ted.value, cider.value, _arms(cider), _arms(ted), label=method, **look)
-    return _with_legend(figure)
+        colour = style[method]["color"]
+        if ted:
+            look: Style = style[method] | {"linestyle": "", "markersize": 6, "fillstyle": "none", "elinewidth": 1}
+            axes.errorbar(ted.value, cider.value, _arms(cider), _arms(ted), **look)
+        else:
+            axes.axhline(cider.value, color=colour, linestyle="--", linewidth=1)
+            axes.axhspan(*_span(cider), color=colour, alpha=0.1, linewidth=0)
+    axes.margins(0.1)
+    figure.draw_without_rendering()
+    figure.set_layout_engine("none")
+
+    labels, strokes, (left, right) = [], [], axes.get_xlim()
+    for method, (ted, cider) in points.items():
+        colour, level = style[method]["color"], cider.value
+        if ted:
+            labels.append(Label(method, colour, [(ted.value, level)]))
+            strokes += [Bbox([(x, level) for x in _span(ted)]), Bbox([(ted.value, y) for y in _span(cider)])]
+        else:
+            along = [(left + (right - left) * tenth / 10, level) for tenth in range(1, 10)]
+            labels.append(Label(f"{method} (no TED)", colour, along))
+            strokes.append(Bbox([(left, level), (right, level)]))
+    place_labels(axes, labels, strokes)
+    return figure
 
 
 def saved(figure: Figure, kind: str) -> bytes:
@@ -53,20 +80,21 @@ def saved(figure: Figure, kind: str) -> bytes:
     return stream.getvalue()
 
 
-def _chart(across: str, up: str, series: int) -> tuple[Figure, Axes]:
-    figure = Figure((4, 3 + 0.1 * series), layout="constrained")
+def _chart(across: str, up: str, size: tuple[float, float]) -> tuple[Figure, Axes]:
+    # On its own white, so that it reads on a dark page too.
+    figure = Figure(size, layout="constrained", facecolor="white")
     axes = figure.add_subplot(xlabel=across, ylabel=up)
     axes.spines[["top", "right"]].set_visible(False)
     axes.grid(alpha=0.25)
     return figure, axes
 
 
-def _with_legend(figure: Figure) -> Figure:
-    figure.legend(loc="outside lower center", ncols=2, frameon=False, fontsize=9, handlelength=3)
-    return figure
-
-
-def _arms(estimate: Estimate) -> list[list[float]] | None:
+def _span(estimate: Estimate) -> tuple[float, float]:
     if estimate.low is None or estimate.high is None:
-        return None
-    return [[max(estimate.value - estimate.low, 0)], [max(estimate.high - estimate.value, 0)]]
+        return estimate.value, estimate.value
+    return estimate.low, estimate.high
+
+
+def _arms(estimate: Estimate) -> list[list[float]]:
+    low, high = _span(estimate)
+    return [[max(estimate.value - low, 0)], [max(high - estimate.value, 0)]]
