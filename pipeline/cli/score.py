@@ -9,11 +9,13 @@ import typer
 from tabulate import tabulate
 
 import mimicap
+from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.printable import printable
 from mimicap.pipeline.metrics.catalogue import METRICS
 
 
 def score(
-    predictions: Annotated[Path, typer.Argument(help="COCO results, JSON by id, JSON Lines, CSV or TSV.")],
+    predictions: Annotated[Path, typer.Argument(help="COCO results, JSON by id, JSON Lines, CSV, TSV or Parquet.")],
     references: Annotated[list[Path] | None, typer.Option(help="Annotation files: one or more may follow.")] = None,
     # An option takes one value, so the files after the first arrive as arguments.
     more_references: Annotated[list[Path] | None, typer.Argument(hidden=True, metavar="")] = None,
@@ -24,6 +26,15 @@ def score(
     videos: Annotated[Path | None, typer.Option(help="The clips' folder, for siglip_score.")] = None,
     split: Annotated[str | None, typer.Option(help="Score only train, val or test, or the ids in a file.")] = None,
     against: Annotated[Path | None, typer.Option(help="Other predictions, for paired tests.")] = None,
+    column: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=NAME", help="The predictions' column for id, caption and so on.")
+    ] = None,
+    reference_column: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=NAME", help="The same, for the references.")
+    ] = None,
+    against_column: Annotated[
+        list[str] | None, typer.Option(metavar="FIELD=NAME", help="The same, for --against.")
+    ] = None,
     items: Annotated[Path | None, typer.Option(help="Write each prediction's scores to this Parquet file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
@@ -40,10 +51,19 @@ def score(
         judge_parser=judge_parser,
         videos=videos,
         split=split,
+        columns=_columns(column),
+        reference_columns=_columns(reference_column),
+        against_columns=_columns(against_column),
     )
     print(json.dumps(result) if as_json else _for_reading(result))
     for note in result["notes"]:
-        print(f"note: {note}", file=sys.stderr)
+        print(f"note: {printable(note)}", file=sys.stderr)
+
+
+def _columns(choices: list[str] | None) -> dict[str, str]:
+    if odd := [choice for choice in choices or [] if "=" not in choice]:
+        raise MimicapError(f"{odd[0]!r} does not say which field that column holds. Write it like caption=NAME.")
+    return {field: name for field, _, name in (choice.partition("=") for choice in choices or [])}
 
 
 def _for_reading(result: dict[str, Any]) -> str:

@@ -25,22 +25,28 @@ class _Video:
 
 def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
     for path in files:
-        split = "train" if path.name == FILES[0] else "test"
-        for video_id, video in _checked(read_json(path), path).items():
-            if len(video.timestamps) != len(video.sentences):
-                raise MimicapError(
-                    f"{path}, {video_id}: {len(video.timestamps)} timestamps for {len(video.sentences)} "
-                    "sentences. Correct that entry, or fetch the file again."
-                )
-            for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
-                clip_id = _clip_id(video_id, number)
-                if repaired := _repaired(span, video.duration, clip_id, repairs):
-                    yield Row(f"{path}, {video_id}", clip_id, video_id, split, sentence, *repaired, video.duration)
+        for row, span, duration in _published(path):
+            if repaired := _repaired(span, duration, row.clip_id, repairs):
+                yield row._replace(split=row.split or "test", start=repaired[0], end=repaired[1])
 
 
-def references(content: Any, path: Path) -> list[tuple[str, str]]:
-    videos = _checked(content, path).items()
-    return [(_clip_id(name, number), text) for name, video in videos for number, text in enumerate(video.sentences)]
+def references(path: Path) -> Iterator[Row]:
+    return (row for row, _, _ in _published(path))
+
+
+def _published(path: Path) -> Iterator[tuple[Row, tuple[float, float], float]]:
+    """Each segment as it is written, with its times and its video's duration."""
+    split = dict(zip(FILES, ("train", "test"), strict=True)).get(path.name)
+    for video_id, video in _checked(read_json(path), path).items():
+        where = f"{path}, {video_id}"
+        if len(video.timestamps) != len(video.sentences):
+            raise MimicapError(
+                f"{where}: {len(video.timestamps)} timestamps for {len(video.sentences)} "
+                "sentences. Correct that entry, or fetch the file again."
+            )
+        for number, (span, sentence) in enumerate(zip(video.timestamps, video.sentences, strict=True)):
+            row = Row(where, _clip_id(video_id, number), video_id, split, sentence, *span, video.duration)
+            yield row, span, video.duration
 
 
 def _clip_id(video_id: str, number: int) -> str:

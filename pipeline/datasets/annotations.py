@@ -1,7 +1,9 @@
 """From annotation files of any form to the `clips` and `captions` tables."""
 
 import logging
+import math
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from pathlib import Path
 
 from mimicap.pipeline.core import tables
@@ -9,20 +11,23 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_WORDS
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS, whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
+from mimicap.pipeline.datasets.forms import json_form
 from mimicap.pipeline.datasets.rows import Repairs, Row
 from mimicap.pipeline.datasets.settings import Form, Source
-from mimicap.pipeline.datasets.splits import SPLITS, hold_out
+from mimicap.pipeline.datasets.splits import SPLITS, hold_out, split_of_file
 from mimicap.pipeline.text.normalise import words
 
 log = logging.getLogger(__name__)
 
-_FORMS = {"msrvtt": msrvtt, "msvd": msvd, "activitynet": activitynet, "table": table}
+_FORMS = {"msrvtt": msrvtt, "msvd": msvd, "activitynet": activitynet}
 # The forms that may lack a split, and give a video several time ranges. The others come cut and divided.
 _OPEN_FORMS = ("activitynet", "table")
 
 
 def annotation_files(form: Form, folder: Path) -> list[Path]:
-    """The files in a dataset's folder that a published `form` reads. None of them is opened."""
+    """The files in a dataset's folder that its `form` reads. None of them is opened."""
+    if form == "table":
+        return _tables_in(folder)
     reader = _FORMS[form]
     files = msvd.files_in(folder) if form == "msvd" else [folder / name for name in reader.FILES]
     if absent := [path.name for path in files if not path.is_file()]:
@@ -37,7 +42,7 @@ def segments(files: list[Path], source: Source) -> dict[str, list[tuple[float, f
     """The time ranges of each video that has any, in order. No change to a caption's text alters them."""
     spans = defaultdict(set)
     if source.form in _OPEN_FORMS:
-        for row in _FORMS[source.form].rows(files, Repairs()):
+        for row in _rows(files, source, Repairs()):
             if row.start is not None and row.end is not None:
                 spans[row.video_id].add((row.start, row.end))
     return {video: sorted(ranges) for video, ranges in spans.items()}
@@ -48,8 +53,8 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
     repairs, named = Repairs(), ", ".join(map(str, files))
     first_rows: dict[str, Row] = {}
     texts: dict[str, list[dict[str, object]]] = defaultdict(list)
-    for row in _FORMS[source.form].rows(files, repairs):
-        _check_split(first_rows.setdefault(row.clip_id, row), row)
+    for row in _rows(files, source, repairs):
+        _check_same_clip(first_rows.setdefault(row.clip_id, row), row)
         if text := _normalised(row):
             number, caption = len(texts[row.clip_id]), whole_characters(row.caption)
             texts[row.clip_id].append({"clip_id": row.clip_id, "number": number, "caption": caption, "text": text})
@@ -60,7 +65,9 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
     kept = [first_rows[clip_id] for clip_id in texts]
     if not kept:
         raise MimicapError(f"{named}: no clip has a caption with words. Check that these are the right files.")
-    if source.form in _OPEN_FORMS and any(clip.split != "test" for clip in kept):
+    if (present := {clip.split for clip in kept}) == {"val"}:
+        log.warning("every clip is in val, so nothing can be trained or tested on this dataset")
+    elif source.form in _OPEN_FORMS and present != {"test"}:
         kept = _with_every_split(kept, source, named)
     _note_shared_videos(kept, repairs)
 
@@ -79,7 +86,35 @@ def build(files: list[Path], source: Source, clips: Path, captions: Path) -> Non
         log.warning(f"{kind}: {found['count']:,}, such as {'; '.join(found['examples'])}")
 
 
-def _check_split(first: Row, row: Row) -> None:
+def _tables_in(folder: Path) -> list[Path]:
+    """A table for each split, side by side or each in its split's folder."""
+    found = sorted(
+        path for path in [*folder.glob("[!.~]*"), *folder.glob("*/metadata.*")] if path.suffix in table.SUFFIXES
+    )
+    if not found:
+        raise MimicapError(f"{folder}: it holds no table of captions. Set the dataset's `annotations` to a CSV file.")
+    return found
+
+
+def _rows(files: list[Path], source: Source, repairs: Repairs) -> Iterator[Row]:
+    if source.form != "table":
+        yield from _FORMS[source.form].rows(files, repairs)
+        return
+    columns = source.columns.model_dump(exclude_none=True)
+    for path in files:
+        form = "table" if columns else json_form(path) or "table"
+        split = split_of_file(path) if len(files) > 1 else None
+        if len(files) > 1:
+            log.info(f"{path}: rows that give no split are {f'in {split}' if split else 'divided at random'}")
+        for row in table.rows([path], repairs, columns) if form == "table" else _FORMS[form].rows([path], repairs):
+            yield row._replace(split=split) if form == "activitynet" or not row.split else row
+
+
+def _check_same_clip(first: Row, row: Row) -> None:
+    if not math.isclose(row.start or 0, first.start or 0) or not math.isclose(row.end or 0, first.end or 0):
+        raise MimicapError(
+            f"{row.where}: {row.clip_id} has other times here than at {first.where}. Keep only one of the files."
+        )
     if row.split != first.split:
         raise MimicapError(
             f"{row.where}: {row.clip_id} is in {row.split} here, and in {first.split} at {first.where}. "

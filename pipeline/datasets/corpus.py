@@ -10,7 +10,8 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.core.readers.records import read_records
 from mimicap.pipeline.core.readers.text import open_bytes, read_lines
-from mimicap.pipeline.datasets.table import CAPTION_COLUMNS
+from mimicap.pipeline.datasets.columns import CAPTION_COLUMNS
+from mimicap.pipeline.datasets.references import read_references
 
 # Above the limit for other files, since Python 2 spends several bytes of a pickle on marking each word.
 MAX_PICKLE_BYTES = 1_500_000_000
@@ -26,7 +27,7 @@ def sentences(path: Path) -> Iterator[str]:
             return _from_pickle(path)
         case ".json":
             return _from_json(path)
-        case ".csv" | ".tsv" | ".jsonl":
+        case ".csv" | ".tsv" | ".jsonl" | ".parquet":
             return _from_table(path)
         case _:
             return read_lines(path)
@@ -38,12 +39,21 @@ def _from_table(path: Path) -> Iterator[str]:
 
 def _from_json(path: Path) -> Iterator[str]:
     content = read_json(path)
-    if isinstance(content, dict):
+    if isinstance(content, dict) and _is_crawl(content):
         yield from _from_crawl(content, path)
+    elif isinstance(content, dict):
+        yield from (caption for captions in read_references(path).values() for caption in captions)
     elif isinstance(content, list) and all(isinstance(item, str) for item in content):
         yield from content
     else:
         yield from _from_table(path)
+
+
+def _is_crawl(content: dict[str, Any]) -> bool:
+    """Annotations hold lists or objects too, but no list of objects with a `description`."""
+    parts = [part for part in content.values() if isinstance(part, list | dict)]
+    images = (image for part in parts if isinstance(part, list) for image in part)
+    return not any(parts) or any(isinstance(image, dict) and "description" in image for image in images)
 
 
 def _from_crawl(pages: dict[str, Any], path: Path) -> Iterator[str]:

@@ -8,7 +8,7 @@ from pydantic.dataclasses import dataclass
 
 from mimicap.pipeline.core.readers.json_file import read_json
 from mimicap.pipeline.datasets.rows import Repairs, Row, checked
-from mimicap.pipeline.datasets.splits import split_named
+from mimicap.pipeline.datasets.splits import split_named, split_spelt
 
 FILES = ("train_val_videodatainfo.json", "test_videodatainfo.json")
 ORIGIN = "MSR-VTT's 2016 annotations from a mirror (docs/datasets.md names some)"
@@ -47,8 +47,12 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
             repairs.note("videos left out, since they have no captions", video)
 
 
-def references(content: Any, path: Path) -> list[tuple[str, str]]:
-    return [(sentence.video_id, sentence.caption) for sentence in _checked(content, path).sentences]
+def references(path: Path) -> Iterator[Row]:
+    file = _checked(read_json(path), path)
+    splits = {video.video_id: split_spelt(video.split) for video in file.videos}
+    for sentence in file.sentences:
+        video = sentence.video_id
+        yield Row(f"{path}, {video}", video, video, splits.get(video), sentence.caption)
 
 
 def _checked(content: Any, path: Path) -> _File:

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.cells import unpacked
 from mimicap.pipeline.core.readers.numbers import parse_seconds
 from mimicap.pipeline.core.readers.records import has_columns, read_records
 from mimicap.pipeline.core.readers.text import read_lines
@@ -57,6 +58,11 @@ def rows(files: list[Path], repairs: Repairs) -> Iterator[Row]:
         repairs.note(f"clips of {MAPPING} left out, since they have no captions", name)
 
 
+def references(path: Path) -> Iterator[Row]:
+    """Only S2VT's file names give a split: VATEX's ids look like MSVD's."""
+    return (Row(where, name, name, S2VT.get(path.name), text) for where, name, text in captions(path, Repairs()))
+
+
 def captions(path: Path, repairs: Repairs) -> Iterator[tuple[str, str, str]]:
     """The place, the id and the text of each English caption, in any of the three forms."""
     return _listed(path) if is_list(path) else _tabled(path, repairs)
@@ -64,7 +70,8 @@ def captions(path: Path, repairs: Repairs) -> Iterator[tuple[str, str, str]]:
 
 def is_list(path: Path) -> bool:
     """Whether the file has no header, only lines of a clip's id and its caption."""
-    return bool(_LISTED.fullmatch(next(_content(path), (0, ""))[1]))
+    line = _LISTED.fullmatch(next(_content(path), (0, ""))[1])
+    return bool(line and isinstance(unpacked(line[2] or "", str(path)), str))
 
 
 def is_table(path: Path) -> bool:

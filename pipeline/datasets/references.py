@@ -1,30 +1,28 @@
 """Reference captions from any one annotation file, whose form is told from its content."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from pathlib import Path
-from typing import Any
-
-from pydantic.dataclasses import dataclass
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.json_file import looks_like_json, read_json
-from mimicap.pipeline.core.readers.text import read_text, whole_characters
+from mimicap.pipeline.core.readers.fields import Fields
+from mimicap.pipeline.core.readers.parquet_file import is_parquet
+from mimicap.pipeline.core.readers.text import whole_characters
 from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
-from mimicap.pipeline.datasets.rows import Repairs, checked
-
-
-@dataclass
-class _CocoCaption:
-    image_id: int | str
-    caption: str
+from mimicap.pipeline.datasets.forms import published_form
+from mimicap.pipeline.datasets.rows import Row
 
 
 def read_references(path: Path) -> dict[str, list[str]]:
     """Each id, as the file writes it, with its captions as published: all splits, repeats and all."""
-    if not (references := by_clip(_pairs(path))):
+    return by_clip((row.clip_id, row.caption) for row in reference_rows(path, table.reference_fields()))
+
+
+def reference_rows(path: Path, fields: Fields) -> list[Row]:
+    """A row for each caption that is not blank, with its split and its times where the file gives them."""
+    if not (rows := [row for row in _rows(path, fields) if row.caption.strip()]):
         raise MimicapError(f"{path}: it holds no captions. Check the path.")
-    return references
+    return rows
 
 
 def by_clip(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
@@ -36,27 +34,35 @@ def by_clip(pairs: Iterable[tuple[str, str]]) -> dict[str, list[str]]:
     return references
 
 
-def _pairs(path: Path) -> Iterable[tuple[str, str]]:
-    if looks_like_json(read_text(path)):
-        if isinstance(content := read_json(path), dict):
-            return _from_object(content, path)
-    elif msvd.is_list(path) or msvd.is_table(path):
-        return [(name, caption) for _, name, caption in msvd.captions(path, Repairs())]
-    return table.references(path)
+def _rows(path: Path, fields: Fields) -> Iterable[Row]:
+    if fields.named:
+        return table.references(path, fields)
+    if is_parquet(path) and _is_ours(path):
+        return _of_the_workflow(path)
+    match published_form(path):
+        case "msrvtt":
+            return msrvtt.references(path)
+        case "activitynet":
+            return activitynet.references(path)
+        case "msvd":
+            return msvd.references(path)
+    return table.references(path, fields)
 
 
-def _from_object(content: dict[str, Any], path: Path) -> Iterable[tuple[str, str]]:
-    if "sentences" in content and "videos" in content:
-        return msrvtt.references(content, path)
-    if "annotations" in content:
-        coco = checked(content["annotations"], list[_CocoCaption], path, "COCO caption annotations")
-        return [(str(entry.image_id), entry.caption) for entry in coco]
-    if all(isinstance(value, dict) for value in content.values()):
-        return activitynet.references(content, path)
-    if all(isinstance(value, list) for value in content.values()):
-        lists = checked(content, dict[str, list[str]], path, "a list of captions for each id")
-        return [(name, caption) for name, captions in lists.items() for caption in captions]
-    return table.references(path)  # JSON Lines, with one line
+def _is_ours(path: Path) -> bool:
+    try:
+        return bool(tables.CAPTIONS.about(path))
+    except MimicapError:
+        return False
+
+
+def _of_the_workflow(captions: Path) -> Iterator[Row]:
+    """Splits and times are in the table of clips beside it."""
+    beside = captions.with_name("clips.parquet")
+    clips = {clip["clip_id"]: clip for clip in tables.CLIPS.read(beside).to_pylist()} if beside.exists() else {}
+    for row in tables.CAPTIONS.read(captions, ["clip_id", "caption"]).to_pylist():
+        clip = clips.get(row["clip_id"], {"video_id": row["clip_id"], "split": None})
+        yield Row(str(captions), **clip | row)
 
 
 def references_of_split(captions: Path, clips: Path, split: str) -> dict[str, list[str]]:

@@ -22,6 +22,7 @@ class Row(NamedTuple):
     start: float | None = None
     end: float | None = None
     duration: float | None = None  # the whole video's
+    other_id: str | None = None  # the file's own name for a part of a video
 
 
 class Repairs:

@@ -4,9 +4,21 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
-from mimicap.pipeline.core.settings import Settings
+from mimicap.pipeline.core.settings import Settings, Text
 
 Form = Literal["msrvtt", "msvd", "activitynet", "table"]
+
+
+class Columns(Settings):
+    """The name of each column that has none of ours. "" leaves an optional one unread."""
+
+    video: Text | None = None
+    caption: Text | None = None
+    split: str | None = None
+    start: str | None = None
+    end: str | None = None
+    times: str | None = None
+    video_duration: str | None = None
 
 
 class Source(Settings):
@@ -16,6 +28,13 @@ class Source(Settings):
     val_share: float = Field(0.1, gt=0, lt=1)
     test_share: float = Field(0.1, gt=0, lt=1)
     seed: int = 0
+    columns: Columns = Columns()
+
+    @model_validator(mode="after")
+    def _name_columns_only_in_a_table(self) -> Self:
+        if self.form != "table" and self.columns != Columns():
+            raise ValueError("columns can be named only where the form is table")
+        return self
 
     @model_validator(mode="after")
     def _leave_some_for_training(self) -> Self:

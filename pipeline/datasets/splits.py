@@ -1,23 +1,46 @@
 """The names of the splits, and how one that the annotations lack is held out of training."""
 
 import hashlib
-from collections.abc import Collection, Mapping
+import re
+from collections.abc import Collection, Mapping, Sequence
+from pathlib import Path
 
 from mimicap.pipeline.core.errors import MimicapError
 
 SPELLINGS = {
-    "train": ("train", "training"),
+    "train": ("train", "training", "restval"),  # Karpathy's files train on the rest of COCO's val
     "val": ("val", "valid", "validate", "validation", "dev"),
     "test": ("test", "testing"),
 }
 SPLITS = tuple(SPELLINGS)
+_SPELT = {spelling: split for split, spellings in SPELLINGS.items() for spelling in spellings}
+
+
+def split_spelt(name: str) -> str | None:
+    return _SPELT.get(name.strip().lower())
 
 
 def split_named(name: str, where: str) -> str:
-    for split, spellings in SPELLINGS.items():
-        if name.strip().lower() in spellings:
-            return split
-    raise MimicapError(f"{where}: the split is {name[:40]!r}. Write train, val or test, on every row.")
+    if not (split := split_spelt(name)):
+        raise MimicapError(f"{where}: the split is {name[:40]!r}. Write train, val or test, on every row.")
+    return split
+
+
+def splits_of_folders(files: Sequence[str]) -> list[str | None]:
+    """The innermost folder of each path that is named for a split. One that they all share divides nothing."""
+    folders = [re.split(r"[/\\]", file)[:-1] for file in files]
+    splits = [next(filter(None, map(_split_of_folder, reversed(names))), None) for names in folders]
+    return splits if len(set(splits)) > 1 else [None] * len(files)
+
+
+def split_of_file(path: Path) -> str | None:
+    """The one split that a file's name or its folder gives: `vatex_training_v1.0.json`, or `test/metadata.csv`."""
+    named = set(filter(None, map(split_spelt, re.split(r"[^A-Za-z]+", path.stem))))
+    return named.pop() if len(named) == 1 else _split_of_folder(path.parent.name)
+
+
+def _split_of_folder(name: str) -> str | None:
+    return split_spelt(re.sub(r"(?i)[-_ ]?(videos?|clips|set)$", "", name))
 
 
 def hold_out(videos: Collection[str], shares: Mapping[str, float], seed: int) -> dict[str, str]:

@@ -6,15 +6,17 @@ from pathlib import Path
 from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.datasets.ids import Matched, match
+from mimicap.pipeline.datasets.ids import MIN_OVERLAP, Matched, Segment, match
+from mimicap.pipeline.datasets.predictions import Prediction
 from mimicap.pipeline.evaluation.estimates import Runs, flatten
 from mimicap.pipeline.evaluation.inputs import (
+    Columns,
     File,
     Predictions,
     References,
-    clips_of_split,
     load_predictions,
     load_references,
+    without_references,
 )
 from mimicap.pipeline.evaluation.scoring import SCORES, score_items
 from mimicap.pipeline.evaluation.vectors import read_vectors
@@ -38,6 +40,9 @@ def score(
     judge_parser: File | None = None,
     videos: File | None = None,
     split: File | None = None,
+    columns: Columns | None = None,
+    reference_columns: Columns | None = None,
+    against_columns: Columns | None = None,
 ) -> dict[str, Any]:
     """Score captions against references, on the papers' scales.
 
@@ -48,6 +53,7 @@ def score(
     for TED, and `judge_parser` a second one, for `ted_judge`. `videos` is the clips' folder, for `siglip_score`;
     with it, `references` may be left out. `against` is another system's predictions, for paired tests.
     `split` keeps only the references of `train`, `val` or `test`, or of the ids that a file lists.
+    `columns`, `reference_columns` and `against_columns` name fields' columns, as in `{"caption": "output"}`.
     `items` is a Parquet file to write each prediction's scores to.
 
     The result has each score under its name (None if it has no value) with its 95% interval (`cider_low`,
@@ -58,20 +64,19 @@ def score(
     names = _metric_names(metrics)
     if items:
         _check_replaceable(Path(items))
-    given = {"predictions": predictions} | ({} if against is None else {"against": against})
+    loaded = [_loaded(predictions, "predictions", columns, "--column")]
+    if against is not None:
+        loaded.append(_loaded(against, "against", against_columns, "--against-column"))
     if references is not None:
-        wanted, notes = load_references(references)
-        if split:
-            clips = clips_of_split(references, str(split))
-            wanted = {clip: captions for clip, captions in wanted.items() if clip in clips}
+        wanted, segments, notes = load_references(references, reference_columns, str(split) if split else None)
     elif videos:
-        wanted, notes = {row.id: [] for row in load_predictions(predictions, "predictions")}, []
+        wanted, segments, notes = without_references(loaded[0][1])
         if unscored := [name for name in names if METRICS[name].reads_references]:
             notes += [f"With no references there is no {', '.join(unscored)}."] * (metrics is not None)
             names = [name for name in names if name not in unscored]
     else:
         raise MimicapError("There are no references. Give an annotation file, or `videos` for a score without one.")
-    matches = [_matched(value, name, wanted) for name, value in given.items()]
+    matches = [_matched(rows, source, wanted, segments) for source, rows in loaded]
     every_item = [item for matched in matches for item in matched.items]
     needed = {METRICS[name].lookup for name in names}
     lookups = {
@@ -122,9 +127,15 @@ def _check_replaceable(path: Path) -> None:
         raise MimicapError(f"{path}: it exists, and is not a table of scores. Choose another name.") from error
 
 
-def _matched(given: Predictions, argument: str, references: Mapping[str, Sequence[str]]) -> Matched:
+def _loaded(given: Predictions, argument: str, columns: Columns | None, option: str) -> tuple[str, list[Prediction]]:
     source = str(given) if isinstance(given, str | os.PathLike) else argument
-    matched = match(load_predictions(given, source), references.keys())
+    return source, load_predictions(given, source, columns, option)
+
+
+def _matched(
+    predictions: list[Prediction], source: str, references: Mapping[str, Sequence[str]], segments: dict[str, Segment]
+) -> Matched:
+    matched = match(predictions, references.keys(), segments)
     if not matched.items:
         raise MimicapError(
             f"{source}: none of its ids ({_some(matched.unknown)}) is among the references' "
@@ -172,7 +183,13 @@ def _unmatched(matched: Matched) -> list[str]:
         "Predicted ids with no references": matched.unknown,
         "Clips with no prediction": matched.unpredicted,
     }
-    return [f"{kind}: {len(ids):,} ({_some(ids)}). They are left out." for kind, ids in kinds.items() if ids]
+    notes = [f"{kind}: {len(ids):,} ({_some(ids)}). They are left out." for kind, ids in kinds.items() if ids]
+    if matched.inexact:
+        notes.append(
+            f"Predictions whose times are not a reference's: {matched.inexact:,}. Each is scored against the segment "
+            f"that it overlaps most (tIoU {MIN_OVERLAP} or more). This is not the dense captioning challenge's score."
+        )
+    return notes
 
 
 def _some(ids: Sequence[str]) -> str:

@@ -1,33 +1,52 @@
 """What `mimicap.score` accepts: predictions and references, from files or from memory."""
 
 import os
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
-from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.readers.text import MAX_SENTENCE_CHARACTERS
-from mimicap.pipeline.datasets import activitynet, msrvtt, msvd, table
-from mimicap.pipeline.datasets.predictions import Prediction, from_mapping, from_objects, read_predictions
-from mimicap.pipeline.datasets.references import by_clip, read_references, references_of_split
-from mimicap.pipeline.datasets.rows import Repairs
+from mimicap.pipeline.datasets.ids import ClipIndex, Segment
+from mimicap.pipeline.datasets.predictions import (
+    Prediction,
+    from_mapping,
+    from_objects,
+    prediction_fields,
+    read_predictions,
+)
+from mimicap.pipeline.datasets.references import by_clip, reference_rows
+from mimicap.pipeline.datasets.rows import Row
 from mimicap.pipeline.datasets.splits import split_named
+from mimicap.pipeline.datasets.table import clip_name, reference_fields
 from mimicap.pipeline.datasets.untrained import read_ids
 
 File = str | os.PathLike[str]
 Captions = Mapping[Any, str | Sequence[str]]
 Predictions = File | Captions | Sequence[Mapping[str, Any]]
 References = File | Sequence[File] | Captions
+Columns = Mapping[str, str]
 
 
-def load_predictions(given: Predictions, source: str) -> list[Prediction]:
+class Wanted(NamedTuple):
+    """Each clip's references, the times of those that are parts of videos, and notes for the reader."""
+
+    captions: dict[str, list[str]]
+    segments: dict[str, Segment]
+    notes: list[str]
+
+
+def load_predictions(
+    given: Predictions, source: str, columns: Columns | None = None, option: str = "--column"
+) -> list[Prediction]:
+    fields = prediction_fields(columns, f"`{option} FIELD=NAME`")
     if isinstance(given, str | os.PathLike):
-        predictions = read_predictions(Path(given))
+        predictions = read_predictions(Path(given), fields)
     elif isinstance(given, Mapping):
-        predictions = list(from_mapping(given, source))
+        predictions = from_mapping(given, source, fields)
     else:
-        predictions = list(from_objects(given, source))
+        predictions = from_objects(given, source, fields)
     if not predictions:
         raise MimicapError(f"{source}: there are no predictions to score. Check that the split is not empty.")
     for prediction in predictions:
@@ -35,40 +54,79 @@ def load_predictions(given: Predictions, source: str) -> list[Prediction]:
     return predictions
 
 
-def load_references(given: References) -> tuple[dict[str, list[str]], list[str]]:
-    """Each clip's references, pooled over the files, and a note if any clip is in several."""
+def load_references(given: References, columns: Columns | None = None, split: str | None = None) -> Wanted:
+    """Pooled over the files. `split` is train, val or test, as they divide their clips, or a file that lists ids."""
     if isinstance(given, Mapping):
-        sources = {"references": by_clip((row.id, row.caption) for row in from_mapping(given, "references"))}
+        rows = from_mapping(given, "references")
+        files = [[Row(row.where, row.id, row.id, None, row.caption) for row in rows if row.caption]]
     else:
-        distinct = {path.resolve(): path for path in _paths(given)}
-        sources = {str(path): _read_references(path) for path in distinct.values()}
-    pooled: dict[str, list[str]] = {}
-    for source, references in sources.items():
-        for clip, captions in references.items():
-            _check_length(f"{source}, id {clip!r}", *captions)
-            pooled.setdefault(clip, []).extend(captions)
+        fields = reference_fields(columns, "`--reference-column FIELD=NAME`")
+        files = [reference_rows(path, fields) for path in {path.resolve(): path for path in _paths(given)}.values()]
+    pooled: list[Row] = []
+    notes = {}
+    for file in files:
+        aligned = _aligned(file, pooled)
+        if {row.clip_id for row in aligned} & {row.clip_id for row in pooled}:
+            notes["pooled"] = "Some clips are in several reference files. Their references are pooled."
+        if aligned != file:
+            notes["aligned"] = (
+                "The reference files number a video's segments differently. Ids follow the first file, and only "
+                "segments with the same times are pooled."
+            )
+        pooled += aligned
     if not pooled:
         raise MimicapError("There are no references. Give an annotation file, or captions for each id.")
-    if sum(map(len, sources.values())) > len(pooled):
-        return pooled, ["Some clips are in several reference files. Their references are pooled."]
-    return pooled, []
+    for row in pooled:
+        _check_length(row.where, row.caption)
+    captions, segments = by_clip((row.clip_id, row.caption) for row in pooled), _segments(pooled)
+    if split:
+        kept = _clips_of_split(pooled, segments, split)
+        captions = {clip: texts for clip, texts in captions.items() if clip in kept}
+    return Wanted(captions, segments, list(notes.values()))
 
 
-def clips_of_split(given: References, split: str) -> set[str]:
-    """`split` is train, val or test, as the reference files divide their clips, or a file that lists ids."""
+def without_references(predictions: list[Prediction]) -> Wanted:
+    """Each id is a video. One that is predicted at several times has a clip for each."""
+    times = defaultdict(set)
+    for row in predictions:
+        times[row.id].add(row.times)
+    parts = {row: row.times for row in predictions if row.times and len(times[row.id]) > 1}
+    segments = {clip_name(row.id, *span): Segment(row.id, *span) for row, span in parts.items()}
+    return Wanted(
+        {clip: [] for clip in [*(row.id for row in predictions if row not in parts), *segments]}, segments, []
+    )
+
+
+def _segments(rows: list[Row]) -> dict[str, Segment]:
+    return {
+        row.clip_id: Segment(row.video_id, row.start, row.end, row.other_id)
+        for row in rows
+        if row.start is not None and row.end is not None
+    }
+
+
+def _aligned(rows: list[Row], earlier: list[Row]) -> list[Row]:
+    """A segment of a video that an earlier file has takes the id that its times have there, or one made of them."""
+    known = _segments(earlier)
+    by_times = {part[:3]: clip for clip, part in reversed(known.items())}
+    videos = {part.video for part in known.values()}
+    renamed = {
+        clip: by_times.get(part[:3]) or clip_name(*part[:3])
+        for clip, part in _segments(rows).items()
+        if part.video in videos and part[:3] != known.get(clip, ())[:3]
+    }
+    return [row._replace(clip_id=renamed.get(row.clip_id, row.clip_id)) for row in rows] if renamed else rows
+
+
+def _clips_of_split(rows: list[Row], segments: dict[str, Segment], split: str) -> set[str]:
     if Path(split).is_file():
-        return set(read_ids(Path(split)))
+        index = ClipIndex({row.clip_id for row in rows}, segments)
+        clips = {clip for name in read_ids(Path(split)) for clip in index.find(name)}
+        if not clips:
+            raise MimicapError(f"{split}: none of its ids is among the references'. Check the file.")
+        return clips
     name = split_named(split, "`split`")
-    clips: set[str] = set()
-    for path in [] if isinstance(given, Mapping) else _paths(given):
-        if path.suffix == ".parquet":
-            clips |= references_of_split(path, path.with_name("clips.parquet"), name).keys()
-        elif path.name in msvd.S2VT:
-            clips |= read_references(path).keys() if msvd.S2VT[path.name] == name else set()
-        else:
-            reader = msrvtt if path.name in msrvtt.FILES else activitynet if path.name in activitynet.FILES else table
-            clips |= {row.clip_id for row in reader.rows([path], Repairs()) if row.split == name}
-    if not clips:
+    if not (clips := {row.clip_id for row in rows if row.split == name}):
         raise MimicapError(
             f"The references name no `{name}` clips. Give the workflow's results/DATASET/captions.parquet as the "
             "references, or a file of ids as `split`."
@@ -78,13 +136,6 @@ def clips_of_split(given: References, split: str) -> set[str]:
 
 def _paths(given: File | Sequence[File]) -> list[Path]:
     return [Path(path) for path in ([given] if isinstance(given, str | os.PathLike) else given)]
-
-
-def _read_references(path: Path) -> dict[str, list[str]]:
-    if path.suffix != ".parquet":
-        return read_references(path)
-    rows = tables.CAPTIONS.read(path, ["clip_id", "caption"]).to_pylist()
-    return by_clip((row["clip_id"], row["caption"]) for row in rows)
 
 
 def _check_length(where: str, *sentences: str) -> None:

@@ -39,6 +39,8 @@ _RULES = [
         rf"(?:dunkin|somethin|ol){_APOSTROPHE}|c'mon|e'er|s'mores|ev'ry|li'l|nat'l|o{_APOSTROPHE}o",
         rf"(?-i:[A-HJ-XZn]){_APOSTROPHE}{_LETTER}{{2,}}|(y{_APOSTROPHE}){_LETTER}",
         rf"{_LETTER}+[aeiouy]['`\u2018\u2019](?-i:[aeiouA-Z]){_LETTER}*",
+        # A bracket in text that is already tokenised.
+        r"-[lr][rsc]b-",
         # Markup, addresses and handles.
         r"</?[a-z!?][^\s<>]*>",
         r"https?://[^\s\"<>|()]+[^\s\"<>|.!?(){},-]",

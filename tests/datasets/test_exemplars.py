@@ -70,6 +70,9 @@ FORMS = {
     "0000.json": json.dumps({"1": [{}, {"description": f"{FIRST}\n{SECOND}"}], "2": [{"description": None}]}),
     "strings.json": json.dumps([FIRST, SECOND]),
     "objects.json": json.dumps([{"caption": FIRST}, {"caption": SECOND}]),
+    "by-id.json": json.dumps({"a": [FIRST], "b": [SECOND]}),
+    "youcook2.json": json.dumps({"database": {"a": {"annotations": [{"sentence": FIRST}, {"sentence": SECOND}]}}}),
+    "list-cell.csv": f'captions\n"{[FIRST, SECOND]}"\n',
     "sheet.csv": f"id;Sentence\n1;{FIRST}\n2;{SECOND}\n",
     "one-column.csv": 'text\na dog runs, to the café\n"two, cats sit"\n',
     # As Python 2 wrote it: protocol 0, with byte strings.

@@ -35,7 +35,7 @@ def test_every_form_reads_the_same(tmp_path, form, encoding):
 @pytest.mark.parametrize("text", ["ROW", "[ROW]", '{"predictions": [ROW]}', '{"7": ROW}'])
 def test_one_prediction_with_an_exemplar(tmp_path, text):
     (tmp_path / "p").write_text(text.replace("ROW", '{"video": 7, "exemplar": "the sun", "caption": "a dog"}'))
-    assert [row[1:] for row in read_predictions(tmp_path / "p")] == [("7", "a dog", "the sun")]
+    assert [row[1:4] for row in read_predictions(tmp_path / "p")] == [("7", "a dog", "the sun")]
 
 
 @pytest.mark.parametrize(

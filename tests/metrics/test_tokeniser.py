@@ -17,6 +17,8 @@ CASES = {
     "she does n't ca n't , it 's": "she does n't ca n't it 's",
     "they cannot, they're gonna": "they can not they 're gon na",
     'he says "stop" (loudly) [twice]': "he says stop -lrb- loudly -rrb- -lsb- twice -rsb-",
+    "a man -lrb- tall -RRB- and -lsb- a -rcb- waves": "a man -lrb- tall -rrb- and -lsb- a -rcb- waves",
+    "he says `` stop '' , then goes .": "he says stop then goes",
     "Mr. Lee of the U.S. army, etc.": "mr. lee of the u.s. army etc.",
     "a t-shirt at $1,200.50 or 20%": "a t-shirt at $ 1,200.50 or 20 %",
     "add 1 1/2 cups at 10:30": "add 1\xa01/2 cups at 10:30",

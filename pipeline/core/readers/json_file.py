@@ -15,6 +15,10 @@ _JSON_START = re.compile(r"\s*((//|#|```).*\n\s*)*(\{|\[\s*[{\]])")
 _VALUE_START = re.compile(r"[^\s,]")
 
 
+class Number(str):
+    """A JSON number, as it was written."""
+
+
 def looks_like_json(text: str) -> bool:
     return bool(_JSON_START.match(text))
 

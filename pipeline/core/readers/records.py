@@ -1,29 +1,27 @@
-"""The one reader for tables: CSV, TSV, JSON Lines, or a JSON list of objects, told apart by content.
+"""The one reader for tables: CSV, TSV, JSON, JSON Lines or Parquet, told apart by content."""
 
-The header gives the separator. Sniffers guess it from the rows, and take a caption's `#` for a comment, its
-apostrophes for quotes, and a row with a stray comma for the header.
-"""
-
-import csv
-import io
 import logging
-import re
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from itertools import islice
-from pathlib import Path
+import math
+import numbers
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from datetime import time, timedelta
+from itertools import chain, islice, starmap
+from pathlib import Path, PurePath
 from typing import Any, NamedTuple
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.readers.json_file import json_values, looks_like_json
+from mimicap.pipeline.core.printable import printable
+from mimicap.pipeline.core.readers.cells import tidy, time_pairs, unpacked
+from mimicap.pipeline.core.readers.csv_file import csv_rows, find_header
+from mimicap.pipeline.core.readers.fields import Aliases, Fields
+from mimicap.pipeline.core.readers.json_file import Number, json_values, looks_like_json
+from mimicap.pipeline.core.readers.layouts import WRAPPERS, Entry, entries, listed
+from mimicap.pipeline.core.readers.parquet_file import is_parquet, parquet_rows
 from mimicap.pipeline.core.readers.text import read_lines, read_text, whole_characters
 
 log = logging.getLogger(__name__)
-Aliases = Mapping[str, Sequence[str]]
-
-SEPARATORS = "\t,;|"
-# How far down the header may be, under titles, notes and a `sep=` line.
-HEADER_WITHIN = 50
-_UNIT = re.compile(r"[(\[]\s*(s|secs?|seconds|(h+:)?m+:ss)\s*[)\]]")
+SAMPLES = 20
 
 
 class Record(NamedTuple):
@@ -34,130 +32,165 @@ class Record(NamedTuple):
 
 
 def read_records(path: Path, required: Aliases, optional: Aliases | None = None) -> list[Record]:
-    """Read the named fields of each row as text, without surrounding space. Other columns are ignored.
+    return read_table(path, Fields(required, optional or {})).records
 
-    A field takes the first of its aliases that the file has, or else its own name; case, spaces and
-    punctuation do not matter. In JSON, a field that holds a list gives a record for each item.
-    """
-    text = read_text(path)
-    read = _from_json if looks_like_json(text) else _from_csv
-    if not (records := list(read(text, path, required, {**required, **(optional or {})}))):
+
+def read_table(path: Path, fields: Fields) -> "Table":
+    table = Table(_entries(path, fields), fields, str(path))
+    if not table.records:
         raise MimicapError(f"{path}: it has no rows. Check the path.")
-    return records
+    if table.unused:
+        log.info(f"{path}: columns not used: {_shown(table.unused)}")
+    return table
 
 
 def has_columns(path: Path, required: Aliases) -> bool:
     """Whether a CSV or TSV file has a header with these fields."""
-    return _find_header(read_lines(path), required) is not None
+    return find_header(read_lines(path), Fields(required)) is not None
 
 
-def _from_csv(text: str, path: Path, required: Aliases, wanted: Aliases) -> Iterator[Record]:
-    lines = io.StringIO(text).readlines()
-    if not (header := _find_header(lines, required)):
-        raise MimicapError(
-            f"{path}: no header row names {_described(required)}. "
-            f"The file starts {text.lstrip()[:80]!r}. Add a header row, or rename its columns."
-        )
-    top, separator, names = header
-    columns = _columns(names, wanted, f"{path}, line {top}")
-    if unused := [name for position, name in enumerate(names) if name and position not in columns.values()]:
-        log.info(f"{path}: columns not used: {', '.join(unused)}")
-    width = max(position for position, name in enumerate(names, 1) if name)
-    needed = max(columns[field] for field in required) + 1
-    for line, row in _rows(lines[top:], top + 1, separator, path):
-        cells = [_tidy(cell) for cell in row]
-        is_comment = bool(cells) and cells[0].startswith("# ") and not any(cells[1:])
-        if not any(cells) or is_comment or cells[:width] == names[:width]:  # joined files repeat the header
-            continue
-        if any(cells[width:]) or len(cells) < needed:
+class Table:
+    """Rows as records of text, without surrounding space: one record for each text that a row holds.
+
+    `columns` has the column that each field was first read from, and `unused` a few values of every other column.
+    """
+
+    def __init__(self, rows: Iterable[Entry], fields: Fields, source: str) -> None:
+        self.columns: dict[str, str] = {}
+        self.unused: dict[str, list[Any]] = {}
+        self._fields = fields
+        # The objects in a column that the user named keep their text under any usual name.
+        self._usual = replace(fields, named={k: column for k, column in fields.named.items() if k != fields.text})
+        self._layouts: dict[tuple[Any, ...], tuple[dict[str, Any], list[Any]]] = {}
+        self._not_a_pair = ""
+        self.records = [
+            record
+            for where, row, name in rows
+            for record in self._records(row, where, {} if name is None else {fields.id: name}, fields)
+        ]
+        if self._not_a_pair and ("times" in self.columns or fields.named.get("times")):
+            raise MimicapError(f"{self._not_a_pair} is not a start and an end. Write it like [5, 12.5].")
+        for field, column in fields.named.items():
+            if column and field not in self.columns and self.records:
+                raise MimicapError(f"{source}: it has no column {column!r}. Correct {fields.setting}.")
+
+    def _records(self, row: Any, where: str, outer: dict[str, Any], fields: Fields) -> Iterator[Record]:
+        """An object inside a row takes the row's id, and whichever other fields it lacks."""
+        if not isinstance(row, Mapping):
+            raise MimicapError(f"{where}: expected an object with {fields.described()}. Correct it.")
+        columns, others = self._layout(row, where, fields)
+        values = outer | {field: row[name] for field, name in columns.items() if field != "times"}
+        if fields.id in outer:
+            values[fields.id] = outer[fields.id]
+        text_column = columns.get(fields.text) or _nested_column(row, others)
+        if lacking := ([] if fields.id in values else [fields.id]) + ([] if text_column else [fields.text]):
             raise MimicapError(
-                f"{path}, line {line}: the header has {width} columns and this row has {len(cells)}. "
-                f"Give every column, and put double quotes around text that holds {separator!r}."
+                f"{where}: expected an object with {fields.described()}, but it has no {lacking[0]}. "
+                f"Its keys are {_shown(row) or 'none'}. Rename them{fields.advice}."
             )
-        cells += [""] * (width - len(cells))
-        yield Record(f"{path}, line {line}", {field: cells[position] for field, position in columns.items()})
+        for name in others:
+            if name != text_column:
+                self._sample(name, row[name])
+
+        content = unpacked(row[text_column], where)
+        lists = [field for field, value in (values | {fields.text: content}).items() if isinstance(value, list)]
+        if len(lists) > 1:
+            raise MimicapError(f"{where}: {' and '.join(lists)} are lists. Write an object for each item.")
+        texts = (list(content) or [None]) if isinstance(content, list | tuple) else [content]
+        for text, times in self._timed(texts, row, columns, where):
+            if isinstance(text, list | tuple):
+                raise MimicapError(f"{where}: a {fields.text} is a list, not text. Give each as one string.")
+            if not isinstance(text, Mapping):
+                yield from _plain_records(values | times | {fields.text: text}, where)
+            elif fields.text not in columns:
+                yield from self._records(text, where, values | times, fields)
+            elif fields.text in self._layout(text, where, self._usual)[0]:
+                yield from self._records(text, where, values | times, self._usual)
+            else:
+                raise MimicapError(f"{where}: the {fields.text} is neither text nor a number. Correct it.")
+
+    def _layout(self, row: Mapping[Any, Any], where: str, fields: Fields) -> tuple[dict[str, Any], list[Any]]:
+        """Each field's key in rows that have these keys, and their other keys."""
+        if (layout := (fields is self._usual, *row)) not in self._layouts:
+            columns = fields.columns([name for name in row if isinstance(name, str)], where)
+            if "start" in columns:
+                columns.pop("times", None)
+            self._layouts[layout] = columns, [name for name in row if name not in columns.values()]
+            self.columns = {field: name for field, name in columns.items() if field != "times"} | self.columns
+        return self._layouts[layout]
+
+    def _timed(
+        self, texts: list[Any], row: Mapping[Any, Any], columns: dict[str, Any], where: str
+    ) -> list[tuple[Any, dict[str, Any]]]:
+        """Each text with its start and end. A column such as `timestamp` may also hold dates, which are not used."""
+        cell = row[columns["times"]] if "times" in columns else None
+        if _is_blank(cell):
+            return [(text, {}) for text in texts]
+        if not (pairs := time_pairs(cell)):
+            self._not_a_pair = self._not_a_pair or f"{where}: {str(cell)[:40]!r}"
+            self._sample(columns["times"], cell)
+            return [(text, {}) for text in texts]
+        self.columns.setdefault("times", columns["times"])
+        times = [{"start": start, "end": end} for start, end in pairs]
+        if len(texts) == 1 or len(times) == 1:
+            return [(text, pair) for text in texts for pair in times]
+        if len(texts) != len(times):
+            raise MimicapError(f"{where}: {len(times)} timestamps for {len(texts)} sentences. Give one for each.")
+        return list(zip(texts, times, strict=True))
+
+    def _sample(self, name: Any, value: Any) -> None:
+        if len(samples := self.unused.setdefault(str(name), [])) < SAMPLES and not _is_blank(value):
+            samples.append(value)
 
 
-def _find_header(lines: Iterable[str], required: Aliases) -> tuple[int, str, list[str]] | None:
-    """The number of the first line that names the required fields, its separator, and its names."""
-    for number, line in enumerate(islice(lines, HEADER_WITHIN), 1):
-        start = line[: csv.field_size_limit()]
-        splits = {mark: next(csv.reader([start], delimiter=mark, skipinitialspace=True)) for mark in SEPARATORS}
-        # A single column is taken as tab-separated, so that its commas stay text.
-        for separator, names in sorted(splits.items(), key=lambda split: -len(split[1])):
-            if len(_keys_found(names, required)) == len(required):
-                return number, separator, [_tidy(name) for name in names]
-    return None
-
-
-def _rows(lines: list[str], first_line: int, separator: str, path: Path) -> list[tuple[int, list[str]]]:
-    """Each row's first line and its cells."""
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True)
-    rows, line = [], first_line
-    try:
-        for cells in reader:
-            if separator == "\t" and any("\n" in cell and "\t" in cell for cell in cells):
-                raise csv.Error("a quotation runs over several rows")
-            rows.append((line, cells))
-            line = first_line + reader.line_num
-    except csv.Error as error:
-        if separator == "\t":  # scripts write these with no quoting, so a stray quote is just text
-            return [(number, row.split("\t")) for number, row in enumerate(lines, first_line)]
-        raise MimicapError(
-            f"{path}, line {line}: a cell's quotes do not pair up, or it is far too long ({error}). "
-            'Put double quotes around the whole cell, and write a quote inside it as "".'
-        ) from error
-    return rows
-
-
-def _from_json(text: str, path: Path, required: Aliases, wanted: Aliases) -> Iterator[Record]:
+def _entries(path: Path, fields: Fields) -> Iterator[Entry]:
+    if is_parquet(path):
+        return starmap(Entry, parquet_rows(path))
+    if not looks_like_json(text := read_text(path)):
+        return starmap(Entry, csv_rows(text, path, fields))
     # Numbers stay as they were written. pandas writes a missing value as NaN.
-    values = json_values(text, path, parse_int=str, parse_float=str, parse_constant=lambda _: None)
-    layouts: dict[tuple[str, ...], dict[str, int]] = {}
-    for line, value in values:
-        for number, item in enumerate(value if isinstance(value, list) else [value], 1):
-            where = f"{path}, item {number}" if isinstance(value, list) else f"{path}, line {line}"
-            names = tuple(item) if isinstance(item, dict) else ()
-            if names not in layouts:
-                layouts[names] = _columns(names, wanted, where)
-            if required.keys() - layouts[names].keys():
-                raise MimicapError(f"{where}: expected an object with {_described(required)}. Add or rename its keys.")
-            yield from _records_of({field: item[names[at]] for field, at in layouts[names].items()}, where)
+    values = json_values(text, path, parse_int=Number, parse_float=Number, parse_constant=lambda _: None)
+    if len(first := list(islice(values, 2))) == 1:
+        return entries(first[0][1], str(path), fields, f"{path}, line {first[0][0]}")
+    return chain.from_iterable(
+        listed(value, str(path)) if isinstance(value, list) else [Entry(f"{path}, line {line}", value)]
+        for line, value in chain(first, values)
+    )
 
 
-def _records_of(values: dict[str, Any], where: str) -> Iterator[Record]:
-    lists = {field: value for field, value in values.items() if isinstance(value, list)}
-    if len(lists) > 1:
-        raise MimicapError(f"{where}: {' and '.join(lists)} are lists. Write an object for each item.")
-    rows = [values | {field: item} for field, items in lists.items() for item in items or [None]]
-    for row in rows or [values]:
-        if odd := [field for field, value in row.items() if not isinstance(value, str | None)]:
-            raise MimicapError(f"{where}: the {odd[0]} is neither text nor a number. Correct it.")
-        yield Record(where, {field: _tidy(whole_characters(value or "")) for field, value in row.items()})
+def _nested_column(row: Mapping[Any, Any], names: list[Any]) -> Any:
+    """The one key, such as `segments`, that holds a list of objects."""
+    lists = {name: row[name] for name in names if isinstance(row[name], list)}
+    found = [name for name, items in lists.items() if items and isinstance(items[0], Mapping)]
+    found = found or [name for name, items in lists.items() if name in WRAPPERS and not items]
+    return found[0] if len(found) == 1 else None
 
 
-def _columns(names: Sequence[str], wanted: Aliases, where: str) -> dict[str, int]:
-    """The position among `names` of each wanted field that is there."""
-    keys, found = [_key(name) for name in names], _keys_found(names, wanted)
-    if twice := [field for field, key in found.items() if keys.count(key) > 1]:
-        raise MimicapError(f"{where}: two columns both name the {twice[0]}. Rename or remove one.")
-    return {field: keys.index(key) for field, key in found.items()}
+def _plain_records(values: dict[str, Any], where: str) -> list[Record]:
+    """A field that holds a list, such as several videos with one caption, gives a record for each item."""
+    rows = [values | {k: item} for k, items in values.items() if isinstance(items, list) for item in items or [None]]
+    return [Record(where, _as_text(row, where)) for row in rows or [values]]
 
 
-def _keys_found(names: Sequence[str], wanted: Aliases) -> dict[str, str]:
-    keys = {_key(name) for name in names}
-    found = {field: [key for key in map(_key, [*aliases, field]) if key in keys] for field, aliases in wanted.items()}
-    return {field: matches[0] for field, matches in found.items() if matches}
+def _as_text(values: dict[str, Any], where: str) -> dict[str, str]:
+    texts = {}
+    for field, value in values.items():
+        if isinstance(value, str):
+            texts[field] = tidy(whole_characters(value))
+        elif _is_blank(value):
+            texts[field] = ""
+        elif isinstance(value, numbers.Number | timedelta | time | PurePath) and not isinstance(value, bool):
+            texts[field] = str(value)
+        else:
+            raise MimicapError(f"{where}: the {field} is neither text nor a number. Correct it.")
+    return texts
 
 
-def _key(name: str) -> str:
-    return re.sub(r"[\W_]+", "", _UNIT.sub("", name.casefold()))
+def _is_blank(value: Any) -> bool:
+    if isinstance(value, float):
+        return math.isnan(value)
+    return value is None or (isinstance(value, str | list) and not value)
 
 
-def _described(fields: Aliases) -> str:
-    return " and ".join(f"the {name} ({', '.join(dict.fromkeys([*fields[name], name]))})" for name in fields)
-
-
-def _tidy(cell: str) -> str:
-    """Word processors and web pages put in no-break spaces, which would make one id look like another."""
-    return cell.replace("\xa0", " ").strip()
+def _shown(names: Iterable[Any]) -> str:
+    return printable(", ".join(str(name)[:40] for name in islice(names, SAMPLES)))
