@@ -1,6 +1,7 @@
 """Find each prediction's clip among the references, whose ids are often spelt another way, or by its times."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 from typing import NamedTuple
@@ -118,7 +119,7 @@ class _Names:
 
 def _folder_and_stem(name: str) -> tuple[str, str]:
     """The folder starts and ends in a slash, so that one is the end of another only by whole names."""
-    *folders, file = re.split(r"[/\\]", name)
+    *folders, file = re.split(r"[/\\]", unicodedata.normalize("NFC", name))
     return "/" + "".join(f"{folder}/" for folder in folders if folder not in ("", ".")), _ENDING.sub("", file)
 
 

@@ -1,7 +1,12 @@
 """Find each clip's video among those that a user has."""
 
 import re
+import unicodedata
 from collections.abc import Collection
+from typing import Literal
+
+# macOS may store a name's accents as separate characters, where a table has them joined.
+_ACCENTS: tuple[Literal["NFC", "NFD"], ...] = ("NFC", "NFD")
 
 
 def match_videos(wanted: Collection[str], present: Collection[str]) -> dict[str, str]:
@@ -14,7 +19,7 @@ def match_videos(wanted: Collection[str], present: Collection[str]) -> dict[str,
     spare = present.difference(wanted)
     matches = {}
     for video in wanted:
-        aliases = [video.removeprefix("v_"), f"v_{video}"]
+        aliases = [video.removeprefix("v_"), f"v_{video}", *(unicodedata.normalize(form, video) for form in _ACCENTS)]
         if number := re.fullmatch(r"video(\d+)", video):
             aliases.append(f"vid{int(number[1]) + 1}")
         if found := video if video in present else next((name for name in aliases if name in spare), None):

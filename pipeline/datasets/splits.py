@@ -28,9 +28,9 @@ def split_named(name: str, where: str) -> str:
 
 def splits_of_folders(files: Sequence[str]) -> list[str | None]:
     """The innermost folder of each path that is named for a split. One that they all share divides nothing."""
-    folders = [re.split(r"[/\\]", file)[:-1] for file in files]
-    splits = [next(filter(None, map(_split_of_folder, reversed(names))), None) for names in folders]
-    return splits if len(set(splits)) > 1 else [None] * len(files)
+    folders = {file: re.split(r"[/\\]", file)[:-1] for file in set(files)}
+    splits = {file: next(filter(None, map(_split_of_folder, names[::-1])), None) for file, names in folders.items()}
+    return [splits[file] for file in files] if len(set(splits.values())) > 1 else [None] * len(files)
 
 
 def split_of_file(path: Path) -> str | None:

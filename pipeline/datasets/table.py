@@ -51,7 +51,9 @@ def reference_fields(columns: Mapping[str, str] | None = None, setting: str = ""
     by its video and its `id`."""
     named = {"video" if field == "id" else field: column for field, column in (columns or {}).items()}
     optional = _OPTIONAL | {"clip_id": [], "segment_id": ["id"]}
-    return Fields(_REQUIRED | {"video": ["cocoid", *VIDEO_COLUMNS]}, optional, named, setting)
+    before = VIDEO_COLUMNS.index("file_name")
+    videos = [*VIDEO_COLUMNS[:before], "cocoid", *VIDEO_COLUMNS[before:]]
+    return Fields(_REQUIRED | {"video": videos}, optional, named, setting)
 
 
 def references(path: Path, fields: Fields) -> Iterator[Row]:
@@ -95,12 +97,13 @@ def _either(path: Path, table: Table, name: str) -> str:
 def _captions(table: Table, fields: Fields, path: Path) -> list[Record]:
     """WebVid and Charades each have a habit that is safe to assume only under their own headers."""
     column = table.columns.get("caption", "")
-    if key_of(column) == "name" and table.columns.get("video") != "videoid" and "caption" not in fields.named:
+    is_webvid = table.columns.get("video", "").lower() == "videoid"
+    if key_of(column) == "name" and not is_webvid and "caption" not in fields.named:
         raise MimicapError(
             f"{path}: no column names the caption (caption, sentence, description, text, ...), and {column!r} may "
             f"be a title. Rename its columns{fields.advice}."
         )
-    if column != "descriptions" or "script" not in table.unused:
+    if key_of(column) != "descriptions" or "script" not in map(key_of, table.unused):
         return table.records
     return [
         Record(where, cells | {"caption": caption.strip()})
@@ -121,8 +124,10 @@ def _splits(records: list[Record], fields: Fields, read: Callable[[str, str], st
 def _clips(records: list[Record], splits: list[str | None]) -> Iterator[Row]:
     mark = decimal_mark(record.fields.get(field, "") for record in records for field in _TIMES)
     files_by_id: dict[str, PureWindowsPath] = {}
+    ids: dict[str, str] = {}
     for (where, cells), split in zip(records, splits, strict=True):
-        video_id = _video_id(intact_id(cells["video"], where), files_by_id, where)
+        if not (video_id := ids.get(name := cells["video"])):
+            video_id = ids[name] = _video_id(intact_id(name, where), files_by_id, where)
         start, end, duration = (parse_seconds(cells[f], where, mark) if cells.get(f) else None for f in _TIMES)
         yield Row(where, _clip_id(video_id, start, end, where), video_id, split, cells["caption"], start, end, duration)
 

@@ -7,6 +7,7 @@ import pyarrow.compute as pc
 
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.readers.parquet_file import is_parquet
 from mimicap.pipeline.core.readers.records import has_columns, read_records
 from mimicap.pipeline.core.readers.text import read_lines
 from mimicap.pipeline.video.scan import gather
@@ -17,7 +18,7 @@ _ID_COLUMN = {"id": ["clip_id", "video_id", "video", "image_id"]}
 
 def read_ids(path: Path) -> list[str]:
     """A table's column of ids, or an id a line."""
-    if has_columns(path, _ID_COLUMN):
+    if is_parquet(path) or has_columns(path, _ID_COLUMN):
         return [record.fields["id"] for record in read_records(path, _ID_COLUMN)]
     return [line.strip() for line in read_lines(path) if line.strip()]
 

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import annotation_files, segments
+from mimicap.pipeline.datasets.matching import match_videos
 from mimicap.pipeline.datasets.settings import Source
 
 SPLITS = {"a": "training", "b": "validation", "c": "testing"}
@@ -28,6 +29,7 @@ TIMED = {
     "pair in a cell": timed("timestamp", '"[{}, {}]"'),
     "tuple in a cell": timed("segment", '"({}, {})"'),
     "numpy pair": timed("ts", "[ {} {} ]"),
+    "numpy numbers": timed("ts", '"[np.float64({}), np.float64({})]"'),
     "range": timed("Time (s)", "{} - {}"),
     "pairs": [{"video": v, "split": s, "sentence": text, "timestamp": times} for v, s, text, *times in ROWS],
     "parallel lists": {
@@ -110,6 +112,10 @@ def test_published_files_need_no_form(write, built):
     assert (built([first]).counts, built([first]).clips["a_0"]["start"]) == ((1, 1, 1), 1)
     with pytest.raises(MimicapError, match="a_0 has other times here"):
         built([first, write("more.json", {"a": video | {"timestamps": [[2, 3]]}})])
+
+
+def test_an_accent_finds_its_video_however_it_is_stored():
+    assert match_videos(["caf\u00e9"], ["cafe", "cafe\u0301"]) == {"caf\u00e9": "cafe\u0301"}
 
 
 def test_validation_alone_is_read(write, built):

@@ -49,11 +49,12 @@ REFERENCES = {
     "tuple in a cell": cells(tuple),
     "json in a cell": cells(json.dumps),
     "numpy array in a cell": cells(np.array),
+    "numpy strings in a cell": cells(lambda texts: list(np.array(texts))),
     "objects in a cell": cells(lambda texts: np.array([{"caption": text} for text in texts])),
     "swinbert": "".join(f"{name}\t{json.dumps([{'caption': t} for t in texts])}\n" for name, texts in TRUTH.items()),
     "vatex": [{"videoID": name, "enCap": texts, "chCap": ["\u732b"]} for name, texts in TRUTH.items()],
     "charades": as_csv(("id", "script", "descriptions"), *((k, "A script.", ";".join(v)) for k, v in TRUTH.items())),
-    "webvid": as_csv(("videoid", "page_dir", "name"), *((name, "001", text) for name, text in PAIRS)),
+    "webvid": as_csv(("VideoId", "page_dir", "Name"), *((name, "001", text) for name, text in PAIRS)),
     "lsmdc": "".join(name + "\t00.00.51.926\t00.00.54.129" * 2 + f"\t{text}\n" for name, text in PAIRS),
     "karpathy": {
         "dataset": "coco",
@@ -152,6 +153,7 @@ def test_the_command_takes_every_side_from_one_file(write):
         (cells(lambda texts: texts[0].split()), {}, "line 2: .*one sentence's words, or 7 captions"),
         (cells(lambda texts: "['" + "', '".join(texts) + "']"), {}, "line 2: .*neither JSON nor Python"),
         (cells(lambda texts: f"[{texts[1]!r}, ...]"), {}, "line 2: the caption is neither text"),
+        (cells(lambda texts: str(texts)[:-9]), {}, "line 2: .*neither JSON nor Python"),
         ("PAR1 cut short", {}, "not a whole Parquet file"),
     ],
 )

@@ -9,10 +9,17 @@ from typing import Any
 
 from mimicap.pipeline.core.errors import MimicapError
 
-# It opens and closes as data does, so `[music]` and `["Yesterday" plays]` stay text.
-_DATA = re.compile(r"""\[\s*\]|\[\s*(u?['"]|[\[{]).*(['"\]}]|\.\.\.|None|null|nan),?\s*\]|\{\s*['"].*\}""", re.DOTALL)
+_DATA = re.compile(
+    r"""\[\s*\]|\{\s*['"].*\}
+    | \[\s*(u?['"]|[\[{]).*(['"\]}]|\.\.\.|None|null|nan),?\s*\]  # so `[music]` and `["Yesterday" plays]` stay text
+    | \[\s*(\{\s*['"]|['"].*['"],\s*['"]).*  # a list that was cut short
+    """,
+    re.DOTALL | re.VERBOSE,
+)
+_STRING = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_NUMPY_SCALAR = re.compile(rf"(?<=[\[( ])np\.(?:str_|float\d+|int\d+)\(({_STRING}|[\d.]+)\)")
 _TUPLE = re.compile(r"""\(['"].*['"],( ['"].*['"])?\)""", re.DOTALL)
-_ITEM_AND_GAP = re.compile(r"""('(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*"|[\]}])(\s+(?=['"\[{]))?""")
+_ITEM_AND_GAP = re.compile(rf"""({_STRING}|[\]}}])(\s+(?=['"\[{{]))?""")
 _TIME = r"""['"]?(\d[\d:.]*(?:e[-+]?\d+)?)['"]?"""
 _BRACKETED_PAIR = re.compile(rf"[\[(]\s*{_TIME}[\s,;]+{_TIME}\s*[\])]")
 _RANGE = re.compile(r"(\d[\d:.,]*)\s*s?\s*(?:-->|-|\u2013|to)\s*(\d[\d:.,]*)\s*s?")
@@ -26,14 +33,16 @@ def tidy(cell: str) -> str:
 
 def unpacked(cell: Any, where: str) -> Any:
     """The list or object that JSON, Python or NumPy wrote into a cell. Anything else is returned as it is."""
-    if not isinstance(cell, str) or not (_DATA.fullmatch(text := tidy(cell)) or _TUPLE.fullmatch(text)):
+    if not isinstance(cell, str) or not (text := tidy(cell)).startswith(("[", "{", "(")):
+        return cell
+    if not (_DATA.fullmatch(text := _NUMPY_SCALAR.sub(r"\1", text)) or _TUPLE.fullmatch(text)):
         return cell
     try:
         value = _parsed(text)
     except (ValueError, SyntaxError, TypeError, RecursionError, MemoryError) as error:
         raise MimicapError(
             f"{where}: {text[:60]!r} looks like a list or an object, but is neither JSON nor Python. "
-            "Correct its quotes, or give each caption a row."
+            "Mend its quotes and brackets, or give each caption a row."
         ) from error
     if isinstance(value, Mapping):
         return value
@@ -47,6 +56,8 @@ def unpacked(cell: Any, where: str) -> Any:
 
 def time_pairs(cell: Any) -> list[tuple[Any, Any]]:
     """The start and end in `[0, 5]` or `0:05-0:12`, or in each of a list of such pairs. Other values have none."""
+    if isinstance(cell, str):
+        cell = _NUMPY_SCALAR.sub(r"\1", cell)
     if pair := _pair(cell):
         return [pair]
     if isinstance(cell, str) and cell.startswith("[") and not _BRACKETED_PAIR.sub("", cell).strip("[], \n"):

@@ -14,7 +14,7 @@ _UNIT = re.compile(r"\s{0,9}(s|secs?|seconds?)$", re.IGNORECASE)
 
 def decimal_mark(texts: Iterable[str]) -> str:
     """A comma if that is the only decimal mark that a file's times show, and else a point."""
-    times = [_UNIT.sub("", text) for text in texts]
+    times = [_UNIT.sub("", text) for text in set(texts)]
     marks = {mark for time in times if not _EITHER_WAY.fullmatch(time) for mark in re.findall(r"[.,](?=\d+$)", time)}
     return "," if marks == {","} else "."
 

@@ -93,7 +93,11 @@ class Table:
                 self._sample(name, row[name])
 
         content = unpacked(row[text_column], where)
-        lists = [field for field, value in (values | {fields.text: content}).items() if isinstance(value, list)]
+        values[fields.text] = content
+        lists = [field for field, value in values.items() if isinstance(value, list)]
+        if isinstance(content, str) and not lists and "times" not in columns:  # nearly every row of a large table
+            yield Record(where, _as_text(values, where))
+            return
         if len(lists) > 1:
             raise MimicapError(f"{where}: {' and '.join(lists)} are lists. Write an object for each item.")
         texts = (list(content) or [None]) if isinstance(content, list | tuple) else [content]
