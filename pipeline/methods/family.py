@@ -1,5 +1,6 @@
 """What the workflow asks of a family. It imports no torch, and neither may a family's module until it predicts."""
 
+import sys
 from abc import abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -62,11 +63,19 @@ class Family(Settings):
     seeded: ClassVar[bool] = False
     # Whether it is scored with exemplars. `caption` is, though it does not read them.
     has_exemplars: ClassVar[bool] = True
+    # Whether a report may mark it as the best. A baseline that wins a column by construction is not.
+    ranked: ClassVar[bool] = True
     # The top-level section of the config that its settings start from, if not the one of its own name.
     section: ClassVar[str | None] = None
 
     family: str
     features: Name | None = None  # a feature set, for a method that reads packs
+
+    @property
+    def meaning(self) -> str:
+        """What the method does, for a report: by default, the first paragraph of its class's or module's docstring."""
+        docstring = type(self).__doc__ or sys.modules[type(self).__module__].__doc__ or ""
+        return " ".join(docstring.strip().split("\n\n")[0].split()) or f"A method of the family {self.family}."
 
     @property
     def trains(self) -> bool:

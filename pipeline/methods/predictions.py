@@ -15,6 +15,10 @@ from mimicap.pipeline.training.settings import FeatureSet
 class Method(Family):
     path: Text
 
+    @property
+    def meaning(self) -> str:
+        return f"Captions that were made elsewhere, from the file {Path(self.path).name}."
+
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(files=[self.path])
 

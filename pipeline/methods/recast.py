@@ -26,6 +26,12 @@ class Method(Family, RecastSettings):
     parser: Text = "general"
     proposer: DraftSettings | None = None  # a language model whose rewritings join the grammar's
 
+    @property
+    def meaning(self) -> str:
+        source = f"in the file {Path(self.path).name}" if self.path else f"of {self.drafts}"
+        helped = ", with a language model's proposals" if self.proposer else ""
+        return f"Rewrites the captions {source} in the exemplar's form{helped}."
+
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(
             methods=[] if self.path else [self.drafts],

@@ -6,3 +6,7 @@ from mimicap.pipeline.methods.trained import TrainedFamily
 
 class Method(TrainedFamily):
     model: ScaffoldOptions = ScaffoldOptions()
+
+    @property
+    def meaning(self) -> str:
+        return "Keeps the exemplar's tree, and fills the place of each of its words with a word for the video."

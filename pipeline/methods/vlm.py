@@ -1,6 +1,7 @@
 """A vision-language model's own caption."""
 
 from collections.abc import Iterator
+from pathlib import Path
 
 from pydantic import PositiveInt
 
@@ -16,6 +17,11 @@ class Method(Family, DraftSettings):
     @property
     def draft_settings(self) -> DraftSettings:
         return DraftSettings(**{name: getattr(self, name) for name in DraftSettings.model_fields})
+
+    @property
+    def meaning(self) -> str:
+        asked = "asked to copy the exemplar's form" if self.prompted else "which is not shown the exemplar"
+        return f"The vision-language model {Path(self.model).name}, {asked}."
 
     def needs(self, features: FeatureSet | None) -> Needs:
         return Needs(drafts=Drafting(self.draft_settings, self.prompted, self.clips))

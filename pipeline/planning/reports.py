@@ -3,10 +3,12 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.features.backbones import Imported
+from mimicap.pipeline.methods.meanings import meanings
 from mimicap.pipeline.planning.project import Input, Project, Wildcards
 from mimicap.pipeline.planning.runs import Run, RunPlan
 
@@ -36,6 +38,11 @@ class ReportPlan:
         backbones = self.project.config.backbones
         imported = all(isinstance(backbones.get(name), Imported) for name in self._backbones(wildcards))
         return [] if imported else paths.PREVIEWS.format(dataset=wildcards.dataset)
+
+    def about_methods(self, wildcards: Wildcards) -> dict[str, Any]:
+        config = self.project.config_for(wildcards)
+        methods = {name: config.method(name) for name in config.methods_of(wildcards.dataset)}
+        return {"meanings": meanings(methods), "unranked": [name for name in methods if not methods[name].ranked]}
 
     def studied_predictions(self, wildcards: Wildcards) -> Input:
         config = self.project.config_for(wildcards)

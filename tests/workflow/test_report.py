@@ -23,6 +23,12 @@ def test_it_shows_the_table_the_charts_and_the_failures(finished_toy, page):
     assert "broken (failed)" in page.locator("#data").text_content()
 
 
+def test_each_method_is_explained_by_its_family(page):
+    assert page.locator("#methods dt").all_inner_texts() == ["smcg-all-rec", "vct"]
+    smcg, vct = page.locator("#methods dd").all_inner_texts()
+    assert "reconstruct the video and the syntax" in smcg and "given no exemplar" in vct
+
+
 def test_markup_in_a_caption_stays_text_and_can_be_searched_for(finished_toy, page):
     assert page.locator("article").count() == 4
     page.fill("#search", "ONERROR hyperlink")

@@ -40,7 +40,12 @@ rule report_page:
     log:
         "results/logs/reports/{dataset}.log",
     params:
-        **stage("report.html.report.write_report", version=2, settings=runs.table_settings),
+        **stage(
+            "report.html.report.write_report",
+            version=3,
+            settings=runs.table_settings,
+            unwatched=reports.about_methods,
+        ),
     shell:
         CALL
 

@@ -12,6 +12,7 @@ from mimicap.pipeline.features.packs import INDEX
 from mimicap.pipeline.report.html import charts
 from mimicap.pipeline.report.html.gallery import EXEMPLARS_A_CLIP, RunFiles, gallery
 from mimicap.pipeline.report.html.render import data_url, write_page
+from mimicap.pipeline.report.html.score_table import score_table
 from mimicap.pipeline.report.results import Result, gather
 from mimicap.pipeline.report.sheets import dataset_sheet
 
@@ -33,8 +34,13 @@ def write_report(
     packs: Sequence[Path] = (),
     exemplar_parses: Path | None = None,
     previews: Path | None = None,
+    meanings: dict[str, str] | None = None,
+    unranked: Sequence[str] = (),
 ) -> None:
-    """The first three lists have a file for each run, and `histories` one for each run that was trained."""
+    """The first three lists have a file for each run, and `histories` one for each run that was trained.
+
+    `meanings` has a line on each method, and `unranked` names those that are never marked as the best.
+    """
     results = gather(scores, [dataset] * len(scores))
     several = len({ours.features for ours in results}) > 1
     names = {(ours.method, ours.features): ours.method + f" ({ours.features})" * several for ours in results}
@@ -45,12 +51,15 @@ def write_report(
         name = names[about["method"], about["features"]]
         first_seeds.setdefault(name, files)
         trained += [(name, history) for history in histories if history.parent in files[0].parents]
+    named = dict(zip(names.values(), results, strict=True))
     write_page(
         "report.html",
         page,
         label=label,
-        sheet=dataset_sheet(label, results),
-        charts=_charts(dict(zip(names.values(), results, strict=True)), trained),
+        table=score_table(named, unranked),
+        notes=dataset_sheet(label, results).notes,
+        meanings=meanings or {},
+        charts=_charts(named, trained),
         fates=FATES,
         packs=list(map(_coverage, packs)),
         exemplars_a_clip=EXEMPLARS_A_CLIP,
@@ -61,11 +70,9 @@ def write_report(
 def _charts(results: dict[str, Result], trained: Sequence[tuple[str, Path]]) -> dict[str, str]:
     """Each chart's address, by its title."""
     style, figures = dict(zip(results, charts.styles(), strict=False)), {}
-    if points := {
-        name: (r.estimates["ted"], r.estimates["cider"])
-        for name, r in results.items()
-        if {"ted", "cider"} <= r.estimates.keys()
-    }:
+    scored = {name: ours.estimates for name, ours in results.items() if "cider" in ours.estimates}
+    points = {name: (estimates.get("ted"), estimates["cider"]) for name, estimates in scored.items()}
+    if any(ted for ted, _ in points.values()):
         figures["TED against CIDEr, with 95% intervals"] = charts.trade_off(points, style)
     for value, title in CURVES.items() if trained else []:
         series = defaultdict(list)

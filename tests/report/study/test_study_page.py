@@ -1,6 +1,7 @@
 """The raters' page, in Chromium."""
 
 import json
+import re
 
 import pytest
 from playwright.sync_api import expect
@@ -145,3 +146,22 @@ def test_marks_go_from_the_last_clips_prompt_to_the_figure(make_kit, open_page, 
     assert [float(row["mean"]) for row in result.shares.values() if row["method"] == "good"] == [1, 1, 0, 1, 0]
     assert [float(row["mean"]) for row in result.shares.values() if row["method"] == "bad"] == [0, 0, 1, 0, 0]
     assert "model-labelled" in result.figure
+
+
+def test_the_papers_grades_go_from_two_raters_saved_files_to_the_figure(make_kit, open_page, outcome):
+    kit = make_kit({"good": lambda *_: "a pet runs", "bad": lambda *_: "runs a a"}, samples=2, seed=1)
+    page, files = open_page(kit.page), []
+    for rater, for_bad in ("Al", 0), ("Zoë/2", 0.5):
+        begin(page, rater)
+        for words, value in {"a pet runs": 1, "runs a a": for_bad}.items():
+            page.locator("fieldset", has_text=words).locator(f"[name$=meaning][value='{value}']").check()
+        saved = download(page)
+        saved.save_as(file := kit.key.with_name(saved.suggested_filename))
+        files.append(file)
+    result = outcome(kit.key, *files)
+    shares = {name: [float(row[f"share_{grade}"]) for grade in (0, 0.5, 1)] for name, row in result.shares.items()}
+    assert shares == {("person", "meaning", "good"): [0, 0, 1], ("person", "meaning", "bad"): [0.5, 0.5, 0]}
+    # Matplotlib writes each text as a comment. These are the first panel's bars, after its axes.
+    texts = [text for text in re.findall(r"<!-- (.*?) -->", result.figure, re.DOTALL) if text.strip()]
+    assert texts[texts.index("good") : texts.index("Meaning")] == ["good", "bad", "50", "50", "100"]
+    assert "Grades by 2 people" in texts
