@@ -147,10 +147,10 @@ def test_the_paired_tests_are_those_of_the_tables_csv(page, report, outputs, tmp
     low, high = float(cider["low"]), float(cider["high"])
 
     page.select_option("#against", "smcg")
-    assert cells(page, "#differences tr")[1][2:] == ["unclear", ted["p"], "100"]
+    assert cells(page, "#differences tr")[1][2:] == ["unclear", f"{ted['p']}\n100 clips"]
     page.select_option("#tested", "CIDEr")
     _, twin, vct = cells(page, "#differences tr")
-    assert twin == ["twin", f"-5.00\n[{-high:+.2f}, {-low:+.2f}]", "worse", cider["p"], "100"]
+    assert twin == ["twin", f"-5.00\n[{-high:+.2f}, {-low:+.2f}]", "worse", f"{cider['p']}\n100 clips"]
     assert vct[2] == "better"
     page.select_option("#against", "twin")
     assert cells(page, "#differences tr")[1][:3] == ["smcg", f"+5.00\n[{low:+.2f}, {high:+.2f}]", "better"]

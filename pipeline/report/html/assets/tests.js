@@ -13,8 +13,7 @@ function drawTest([first, second, difference, low, high, p, shared, significant]
     make("th", { scope: "row" }, make("span", {}, tests.methods[first]), ranked ? null : make("small", {}, "not ranked")),
     make("td", { className: "figure" }, signed(difference), make("small", {}, `[${signed(low)}, ${signed(high)}]`)),
     make("td", { className: significant && ranked ? verdict : "" }, significant ? verdict : "unclear"),
-    make("td", { className: "figure" }, p.toFixed(4)),
-    make("td", { className: "figure" }, shared.toLocaleString("en")));
+    make("td", { className: "figure" }, p.toFixed(4), make("small", {}, `${shared.toLocaleString("en")} clips`)));
 }
 
 function drawTests() {
