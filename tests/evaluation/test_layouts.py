@@ -15,7 +15,9 @@ from mimicap import MimicapError
 from mimicap.pipeline.cli.main import app
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.datasets.annotations import build
+from mimicap.pipeline.datasets.ids import match
 from mimicap.pipeline.datasets.settings import Source
+from mimicap.pipeline.evaluation.inputs import load_predictions, without_references
 
 TRUTH = {
     "11": ["a girl paints her dad's fence white", "someone is painting a fence, slowly"],
@@ -115,6 +117,19 @@ def test_predictions(write, layout):
 
 def test_one_reference_a_clip(write):
     assert scores(SAID, write("references", SAID))[0] == pytest.approx(100)
+
+
+def test_videos_may_be_called_what_columns_are(write):
+    said = {"video": "a cat naps", "data": "a dog runs"}
+    references = write("references", {name: [text] for name, text in said.items()})
+    assert scores(write("predictions", said), references)[::2] == (100, 2)
+
+
+def test_with_no_references_a_video_that_is_predicted_at_several_times_has_a_clip_for_each():
+    rows = [{"id": name, "caption": "a cat", "ts": [0, end]} for name, end in [("a", 2), ("a", 3.5), ("cut", 9)]]
+    predictions = load_predictions(rows, "predictions")
+    clips, segments, _ = without_references(predictions)
+    assert [item.clip_id for item in match(predictions, clips, segments).items] == ["a@0-2", "a@0-3.5", "cut"]
 
 
 def test_the_workflows_own_predictions(tmp_path):

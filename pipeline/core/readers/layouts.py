@@ -26,7 +26,7 @@ def entries(value: Any, source: str, fields: Fields, where: str = "") -> Iterato
     if not isinstance(value, Mapping):
         return iter([Entry(where or source, value)])
     found = fields.among(list(value))
-    is_row = fields.id in found and any(_is_cell(value[found[name]]) for name in found.keys() & fields.required.keys())
+    is_row = _is_row(value, found, fields)
     for key in WRAPPERS:
         if _wraps_rows(key, inside := value.get(key), fields, is_row):
             if isinstance(inside, list):
@@ -57,6 +57,14 @@ def by_id(rows: Mapping[Any, Any], source: str, fields: Fields) -> Iterator[Entr
             if isinstance(row, Number) or not isinstance(row, Mapping | str | None):
                 raise MimicapError(f"{where}: a {fields.text} is not text. Give each as one string.")
             yield Entry(where, row if isinstance(row, Mapping) else {fields.aliases[fields.text][0]: row}, str(name))
+
+
+def _is_row(value: Mapping[str, Any], found: dict[str, str], fields: Fields) -> bool:
+    """A key such as `video` is not enough: in a mapping by id, a video may be called that."""
+    if fields.required.keys() <= found.keys():
+        return any(_is_cell(value[found[name]]) for name in fields.required)
+    has_parts = any(isinstance(part, list) and part and isinstance(part[0], Mapping) for part in value.values())
+    return has_parts and fields.id in found and _is_cell(value[found[fields.id]])
 
 
 def _is_cell(value: Any) -> bool:
