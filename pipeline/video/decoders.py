@@ -7,18 +7,19 @@ import sys
 import tempfile
 import threading
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass, field
 from multiprocessing import Pipe
 from multiprocessing.reduction import send_handle
-from pathlib import Path
 from queue import LifoQueue
 from typing import IO
 
 import numpy as np
 
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.video.excerpt import Excerpt
+from mimicap.pipeline.video.images import is_image
 from mimicap.pipeline.video.sampling import Crop, Sampling
 from mimicap.pipeline.video.scan import VideoFile
 
@@ -28,11 +29,14 @@ PATIENCE = 30.0
 
 @dataclass(frozen=True)
 class Request:
-    path: Path
-    decoder: str
+    """Each of `decoders` is tried in turn, until one meets no problem."""
+
+    excerpt: Excerpt
+    decoders: tuple[str, ...]
     crop: Crop
     sampling: Sampling
     patience: float
+    enough: int | None = None
 
 
 @dataclass
@@ -74,31 +78,74 @@ class Decoders:
 
     def decode(self, videos: Iterable[VideoFile], crop: Crop, sampling: Sampling) -> Iterator[Spooled]:
         """Yield each video in turn. Its frames can be read until the next is asked for."""
-        ahead: deque[Future[Spooled]] = deque()
-        for video in videos:
-            ahead.append(self._threads.submit(self._decode, video, crop, sampling.for_video(video.video_id)))
-            if len(ahead) > 2 * len(self._children):
-                yield from _lend(ahead.popleft().result())
-        while ahead:
-            yield from _lend(ahead.popleft().result())
+        return self._in_order(
+            Request(Excerpt(video), ("decord", "pyav"), crop, sampling.for_video(video.video_id), self.patience)
+            for video in videos
+        )
+
+    def decode_excerpts(
+        self,
+        excerpts: Iterable[Excerpt],
+        crop: Crop,
+        sampling: Callable[[Excerpt], Sampling],
+        enough: int | None = None,
+    ) -> Iterator[Spooled]:
+        """Like `decode`, for parts of videos, which are reached by seeking, and for images.
+
+        With `enough`, a long excerpt or a folder of frames gives up to that many frames from all along it, in place
+        of those that its sampling would pick. `duration` is the video's, or no less than the excerpt's end.
+        """
+        return self._in_order(
+            Request(_anchored(excerpt), _decoders_for(excerpt), crop, sampling(excerpt), self.patience, enough)
+            for excerpt in excerpts
+        )
 
     def close(self) -> None:
         for child in self._children:
             child.retire()
         self._threads.shutdown(cancel_futures=True)
 
-    def _decode(self, video: VideoFile, crop: Crop, sampling: Sampling) -> Spooled:
+    def _in_order(self, requests: Iterable[Request]) -> Iterator[Spooled]:
+        ahead: deque[Future[Spooled]] = deque()
+        for request in requests:
+            ahead.append(self._threads.submit(self._decode, request))
+            if len(ahead) > 2 * len(self._children):
+                yield from _lend(ahead.popleft().result())
+        while ahead:
+            yield from _lend(ahead.popleft().result())
+
+    def _decode(self, request: Request) -> Spooled:
         spool = tempfile.TemporaryFile()  # noqa: SIM115 (`_lend` closes it)
         child = self._idle.get()
         try:
-            for decoder in ("decord", "pyav"):
+            for decoder in request.decoders:
                 os.lseek(spool.fileno(), 0, os.SEEK_SET)
-                decoded = child.ask(Request(video.path, decoder, crop, sampling, self.patience), spool)
+                decoded = child.ask(decoder, request, spool)
                 if not decoded.problem:
                     break
         finally:
             self._idle.put(child)
-        return Spooled(video, decoded, spool)
+        if not decoded.times and not decoded.problem:
+            decoded.problem = _outside(request.excerpt, decoded.duration)
+        return Spooled(request.excerpt.video, decoded, spool)
+
+
+def _anchored(excerpt: Excerpt) -> Excerpt:
+    """A decoder keeps the working folder that it started in, which its caller may since have left."""
+    return excerpt._replace(video=excerpt.video._replace(folder=excerpt.video.folder.absolute()))
+
+
+def _decoders_for(excerpt: Excerpt) -> tuple[str, ...]:
+    if excerpt.video.path.is_dir() or is_image(excerpt.video.path):
+        return ("pillow",)
+    # decord vouches for its frames only once it has read to the end.
+    return ("seeking", "decord", "pyav") if excerpt.whole else ("seeking", "pyav")
+
+
+def _outside(excerpt: Excerpt, duration: float) -> str:
+    if duration > excerpt.end:
+        return f"it has no frame before {excerpt.end:g} s"
+    return f"it has no frame from {excerpt.start:g} s on, as it is {duration:g} s long"
 
 
 def _lend(spooled: Spooled) -> Iterator[Spooled]:
@@ -112,10 +159,10 @@ class _Child:
         self._retired = False
         self._starting = threading.Lock()
 
-    def ask(self, request: Request, spool: IO[bytes]) -> Decoded:
+    def ask(self, decoder: str, request: Request, spool: IO[bytes]) -> Decoded:
         process = self._running()
         try:
-            self._link.send(request)
+            self._link.send((decoder, request))
             send_handle(self._link, spool.fileno(), process.pid)
             reply = self._link.recv()
         except (EOFError, ConnectionError):
@@ -123,7 +170,7 @@ class _Child:
                 problem = f"the decoder hung, and was stopped after {request.patience:g} s without a frame"
             else:
                 problem = f"the decoder crashed (exit status {process.returncode})"
-            return Decoded(request.decoder, problem=problem)
+            return Decoded(decoder, problem=problem)
         if isinstance(reply, MimicapError):
             raise reply
         return reply

@@ -59,6 +59,11 @@ def is_avi(stream: VideoStream) -> bool:
     return stream.container.format.name == "avi"
 
 
+def is_broadcast(stream: VideoStream) -> bool:
+    """Such formats (.ts, .mpg) are often joined end to end, each part with a clock of its own."""
+    return bool(stream.container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
+
+
 def lead_seconds(stream: VideoStream) -> float:
     """The time at which a player shows the first picture, which may be well into the sound."""
     first = getattr(stream.container, "start_time", None)

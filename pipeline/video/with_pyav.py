@@ -1,7 +1,7 @@
 """Decode with PyAV, which reads nearly anything and carries on past damage."""
 
 import struct
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from functools import partial
 
@@ -11,7 +11,7 @@ from av.filter import Graph
 from av.video.reformatter import VideoReformatter
 from av.video.stream import VideoStream
 
-from mimicap.pipeline.video.header import display_shape, is_avi, lead_seconds
+from mimicap.pipeline.video.header import display_shape, is_avi, is_broadcast, lead_seconds
 from mimicap.pipeline.video.sampling import Crop, Frame
 
 UPRIGHT = (False, 1, 1)
@@ -20,14 +20,32 @@ TICK = 0.001  # times are kept to the millisecond
 
 def frames(stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> Iterator[Frame]:
     """Every frame that decodes, upright and in order. `damaged` is called for each one that does not."""
-    scaler, clock, turn = VideoReformatter(), _Clock(stream), None
-    for frame in _decode(stream, damaged):
-        time, duration = clock.read(frame)
-        turn = turn or orientation(frame)
-        if frame.is_corrupt:  # FFmpeg has patched it up from its neighbours
-            damaged()
-        else:
-            yield Frame(time, duration, partial(_pixels, stream, frame, scaler, crop, turn))
+    return Reader(stream, crop, damaged).read(packets(stream, damaged))
+
+
+class Reader:
+    """Turns a stream's packets into frames. The first run of packets is from its start, and a later one may skip."""
+
+    def __init__(self, stream: VideoStream, crop: Crop, damaged: Callable[[], None]) -> None:
+        self.stream, self.crop, self.damaged = stream, crop, damaged
+        self.scaler, self.clock = VideoReformatter(), _Clock(stream)
+        self.turn: tuple[bool, int, int] | None = None
+
+    def read(self, packets: Iterable[av.Packet | None]) -> Iterator[Frame]:
+        for frame in self._decode(packets):
+            time, duration = self.clock.read(frame)
+            self.turn = self.turn or orientation(frame)
+            if frame.is_corrupt:  # FFmpeg has patched it up from its neighbours
+                self.damaged()
+            else:
+                yield Frame(time, duration, partial(_pixels, self.stream, frame, self.scaler, self.crop, self.turn))
+
+    def _decode(self, packets: Iterable[av.Packet | None]) -> Iterator[av.VideoFrame]:
+        for packet in packets:
+            try:
+                yield from self.stream.decode(packet)
+            except av.FFmpegError:
+                self.damaged()
 
 
 def orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
@@ -42,15 +60,7 @@ def orientation(frame: av.VideoFrame) -> tuple[bool, int, int]:
     return swap, -1 if down < 0 else 1, -1 if across < 0 else 1
 
 
-def _decode(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.VideoFrame]:
-    for packet in _packets(stream, damaged):
-        try:
-            yield from stream.decode(packet)
-        except av.FFmpegError:
-            damaged()
-
-
-def _packets(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.Packet | None]:
+def packets(stream: VideoStream, damaged: Callable[[], None]) -> Iterator[av.Packet | None]:
     """The stream's packets, and then None, which makes the decoder give up the frames that it holds."""
     assert isinstance(stream.container, av.container.InputContainer)
     try:
@@ -97,8 +107,7 @@ class _Clock:
         self.avi = is_avi(stream)
         lead = lead_seconds(stream)
         self.origin = None if self.avi or stream.start_time is None else stream.start_time * self.unit - lead
-        # Broadcast formats (.ts, .mpg) are often joined end to end, each part with a clock of its own.
-        self.may_restart = bool(stream.container.format.flags & av.format.Flags.ts_discont.value)  # type: ignore[operator]
+        self.may_restart = is_broadcast(stream)
         self.last, self.next = -TICK, lead
 
     def read(self, frame: av.VideoFrame) -> tuple[float, float]:

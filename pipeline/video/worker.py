@@ -15,43 +15,86 @@ from multiprocessing.connection import Connection
 from multiprocessing.reduction import recv_handle
 from typing import BinaryIO
 
+import numpy as np
+from av.video.stream import VideoStream
+
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.video import with_decord, with_pyav
+from mimicap.pipeline.video import images, with_decord, with_pyav
+from mimicap.pipeline.video.deadline import set_deadline
 from mimicap.pipeline.video.decoders import Decoded, Request
 from mimicap.pipeline.video.header import Unreadable, early_end, open_stream
-from mimicap.pipeline.video.sampling import Frame
+from mimicap.pipeline.video.sampling import Frame, Pictures
+from mimicap.pipeline.video.seeking import Seeker, read_index
 
-DECODERS = {"decord": with_decord.frames, "pyav": with_pyav.frames}
+FORWARDS = {"decord": with_decord.frames, "pyav": with_pyav.frames}
 
 
-def decode(request: Request, spool: BinaryIO) -> Decoded:
-    result = Decoded(request.decoder)
+class Attempt:
+    """One decoder's go at one request."""
 
-    def damaged() -> None:
-        result.problem = "some of it is damaged or cut off"
+    def __init__(self, decoder: str, request: Request) -> None:
+        self.request, self.result = request, Decoded(decoder)
 
-    def watched(frames: Iterable[Frame]) -> Iterator[Frame]:
-        for frame in frames:
-            _deadline(request.patience)
-            result.duration = round(frame.time + frame.duration, 3)
-            yield frame._replace(time=round(frame.time, 3))
-
-    try:
-        with open_stream(request.path) as stream:
-            frames = DECODERS[request.decoder](stream, request.crop, damaged)
-            for time, pixels in request.sampling.pick(watched(frames)):
+    def run(self, spool: BinaryIO) -> Decoded:
+        result = self.result
+        try:
+            for time, pixels in self._from_images() if result.decoder == "pillow" else self._from_video():
                 _write(spool, pixels.tobytes())
                 result.times.append(time)
-            if not result.times:
+        except MimicapError:
+            raise
+        except (Unreadable, images.BadImage) as error:
+            result.problem = str(error)
+        except Exception as error:  # whatever a native library makes of one file, the others must still be read
+            result.problem = f"it could not be decoded ({getattr(error, 'strerror', None) or error})"
+        return result
+
+    def _from_video(self) -> Pictures:
+        request, result = self.request, self.result
+        with open_stream(request.excerpt.video.path) as stream:
+            if result.decoder == "seeking":
+                yield from self._by_seeking(stream)
+            else:
+                yield from self._pick(FORWARDS[result.decoder](stream, request.crop, self._damaged))
+            if not result.times and (request.excerpt.whole or not result.duration):
                 raise Unreadable("none of its frames could be decoded")
-            result.problem = early_end(stream, result.duration) or result.problem
-    except MimicapError:
-        raise
-    except Unreadable as error:
-        result.problem = str(error)
-    except Exception as error:  # whatever a native library makes of one file, the others must still be read
-        result.problem = f"it could not be decoded ({getattr(error, 'strerror', None) or error})"
-    return result
+            if result.duration < request.excerpt.end:
+                result.problem = early_end(stream, result.duration) or result.problem
+
+    def _by_seeking(self, stream: VideoStream) -> Pictures:
+        request, excerpt = self.request, self.request.excerpt
+        index = read_index(excerpt.video, request.patience)
+        stops = index.stops(excerpt, request.enough)
+        if excerpt.whole and not stops:
+            raise Unreadable("nothing would be skipped, so it is read as the workflow reads it")
+        seeker = Seeker(stream, index, request.crop, self._damaged, request.patience)
+        if stops:
+            yield from ((frame.time, frame.pixels()) for frame in self._watched(seeker.at(stops)))
+            self.result.duration = round(index.end, 3)
+        else:
+            yield from self._pick(seeker.since(excerpt.start))
+
+    def _from_images(self) -> Pictures:
+        request, excerpt = self.request, self.request.excerpt
+        frames = images.frames(excerpt.video.path, request.crop, excerpt.fps)
+        if not request.enough:
+            yield from self._pick(frames)
+        elif inside := list(excerpt.within(self._watched(frames))):
+            for number in np.unique((np.arange(request.enough) + 0.5) * len(inside) // request.enough):
+                set_deadline(request.patience)
+                yield inside[int(number)].time, inside[int(number)].pixels()
+
+    def _pick(self, frames: Iterable[Frame]) -> Pictures:
+        return self.request.sampling.pick(self.request.excerpt.within(self._watched(frames)))
+
+    def _watched(self, frames: Iterable[Frame]) -> Iterator[Frame]:
+        for frame in frames:
+            set_deadline(self.request.patience)
+            self.result.duration = round(frame.time + frame.duration, 3)
+            yield frame._replace(time=round(frame.time, 3))
+
+    def _damaged(self) -> None:
+        self.result.problem = "some of it is damaged or cut off"
 
 
 def _write(spool: BinaryIO, pixels: bytes) -> None:
@@ -65,24 +108,19 @@ def _write(spool: BinaryIO, pixels: bytes) -> None:
         ) from error
 
 
-def _deadline(seconds: float) -> None:
-    """SIGALRM has no handler, so the kernel ends this process: even in native code, even as an orphan."""
-    signal.setitimer(signal.ITIMER_REAL, seconds)
-
-
 def serve(parent: Connection) -> None:
     parent.send("ready")
     while True:
-        request = parent.recv()
+        decoder, request = parent.recv()
         reply: Decoded | MimicapError
-        _deadline(request.patience)
+        set_deadline(request.patience)
         # Closing the spool fails again if writing did, and by then the reply says so.
         with suppress(OSError), os.fdopen(recv_handle(parent), "wb") as spool:
             try:
-                reply = decode(request, spool)
+                reply = Attempt(decoder, request).run(spool)
             except MimicapError as error:
                 reply = error
-        _deadline(0)
+        set_deadline(0)
         parent.send(reply)
 
 

@@ -1,6 +1,7 @@
 """Videos whose frames show their own number, and ways to read them back."""
 
 import functools
+from contextlib import closing
 from fractions import Fraction
 from types import SimpleNamespace
 
@@ -12,6 +13,7 @@ from mimicap.pipeline.core import tables
 from mimicap.pipeline.features import shards
 from mimicap.pipeline.features.backbones import Timm
 from mimicap.pipeline.video.decoders import Decoders
+from mimicap.pipeline.video.excerpt import Excerpt
 from mimicap.pipeline.video.sampling import AtRate, Crop
 from mimicap.pipeline.video.scan import VideoFile
 
@@ -78,20 +80,33 @@ def scenery():
 
 
 @pytest.fixture(scope="session")
-def decode():
-    """Decode one file: the fields of `Decoded`, the `frames`, and the `numbers` that they show."""
-    shared = Decoders(1)
+def grid():
+    return numbered
 
-    def run(path, sampling=THREE_A_SECOND, crop=WHOLE_FRAME, decoders=shared):
-        for spooled in decoders.decode([VideoFile.at(path)], crop, sampling):
+
+@pytest.fixture(scope="session")
+def pool():
+    with closing(Decoders(1)) as decoders:
+        yield decoders
+
+
+@pytest.fixture(scope="session")
+def decode(pool):
+    """Decode one file, or a `part` of it: the fields of `Decoded`, the `frames`, and the `numbers` that they show."""
+
+    def run(path, sampling=THREE_A_SECOND, crop=WHOLE_FRAME, decoders=pool, part=None, enough=None):
+        if part is None:
+            results = decoders.decode([VideoFile.at(path)], crop, sampling)
+        else:
+            results = decoders.decode_excerpts([Excerpt(VideoFile.at(path), *part)], crop, lambda _: sampling, enough)
+        for spooled in results:
             frames = np.empty((len(spooled.decoded.times), crop.size, crop.size, 3), np.uint8)
             if len(frames):
                 spooled.read(0, frames)
         numbers = [number_shown(frame) for frame in frames] if crop == WHOLE_FRAME else None
         return SimpleNamespace(**vars(spooled.decoded), frames=frames, numbers=numbers)
 
-    yield run
-    shared.close()
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -1,0 +1,44 @@
+"""Split a video at its cuts, which PySceneDetect finds in the frames that our decoders give."""
+
+from collections.abc import Iterable
+from itertools import pairwise
+from typing import Any
+
+from mimicap.pipeline.video.decoders import Decoders
+from mimicap.pipeline.video.excerpt import FRAME_RATE, Excerpt
+from mimicap.pipeline.video.sampling import Crop, Frame, Pictures, Sampling
+
+SMALL_PICTURE = Crop(128, 128, squash=True)
+# A scene shorter than this many seconds, such as a flash, joins its neighbour.
+SHORTEST_SCENE = 1.0
+
+
+class Cuts(Sampling):
+    """The time of the first frame, and of each frame that follows a cut."""
+
+    def pick(self, frames: Iterable[Frame]) -> Pictures:
+        from scenedetect import AdaptiveDetector, FrameTimecode  # with OpenCV, so only in the decoder's process
+
+        detector, times = AdaptiveDetector(min_scene_len=0), []
+        for number, frame in enumerate(frames):
+            times.append(frame.time)
+            pixels = frame.pixels()
+            if not number:
+                yield frame.time, pixels
+            # Its timecodes only count frames here, since the rate may vary. It reads BGR.
+            for cut in detector.process_frame(FrameTimecode(number, FRAME_RATE), pixels[..., ::-1].copy()):
+                yield times[cut.frame_num], pixels
+
+    def describe(self) -> dict[str, Any]:
+        return {"cuts": "adaptive"}
+
+
+def find_scenes(excerpt: Excerpt, decoders: Decoders) -> tuple[list[Excerpt], str | None]:
+    """Its scenes, end to end, and the problem that was met. There are none if it cannot be read."""
+    (decoded,) = (each.decoded for each in decoders.decode_excerpts([excerpt], SMALL_PICTURE, lambda _: Cuts()))
+    starts, end = decoded.times[:1], min(excerpt.end, decoded.duration)
+    for cut in decoded.times[1:]:
+        if min(cut - starts[-1], end - cut) >= SHORTEST_SCENE:
+            starts.append(cut)
+    # The last keeps the excerpt's own end, so that it is the one to report a file that is cut off.
+    return [excerpt._replace(start=a, end=b) for a, b in pairwise([*starts, excerpt.end])], decoded.problem
