@@ -56,6 +56,7 @@ def test_help_and_planning_import_no_heavy_library():
 
 def test_the_public_names():
     assert mimicap.__all__ == [
+        "Captioner",
         "Family",
         "MimicapError",
         "Needs",

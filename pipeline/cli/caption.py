@@ -1,21 +1,28 @@
 """`mimicap caption`."""
 
-import json
 import os
-import sys
+import re
+from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from mimicap.pipeline.cli.captioning.api import BEAM, FORMS, caption_each
-from mimicap.pipeline.cli.captioning.results import Captioned
+from mimicap.pipeline.cli.captioning.defaults import BEAM, FORMS
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.printable import printable
 from mimicap.pipeline.recasting.settings import CONTENT_WEIGHT
+
+FormatName = StrEnum("FormatName", "text json csv srt vtt")
+Images = StrEnum("Images", "auto stills frames")
+SUFFIXES = {".txt": "text", ".json": "json", ".jsonl": "json", ".csv": "csv", ".srt": "srt", ".vtt": "vtt"}
 
 
 def caption(
-    videos: Annotated[list[Path], typer.Argument(metavar="VIDEO...", help="Videos, or folders to search for them.")],
+    videos: Annotated[
+        list[Path], typer.Argument(metavar="VIDEO...", help="Videos, images, or folders to search for them.")
+    ],
     like: Annotated[
         list[str] | None, typer.Option(metavar="TEXT", help="A sentence whose grammar to borrow. May be repeated.")
     ] = None,
@@ -39,24 +46,68 @@ def caption(
     beam: Annotated[int, typer.Option(min=1, max=100, help="The width of a trained model's search.")] = BEAM,
     forms: Annotated[int, typer.Option(min=0, help="With no exemplar: captions beside the plain one.")] = FORMS,
     device: Annotated[str, typer.Option(help="auto, cpu, cuda or cuda:N.")] = "auto",
-    as_json: Annotated[bool, typer.Option("--json", help="Print a JSON line for each caption.")] = False,
+    as_json: Annotated[bool, typer.Option("--json", help="Short for --format json.")] = False,
+    start: Annotated[str | None, typer.Option(metavar="TIME", help="Where to begin: seconds, or as in 1:30.")] = None,
+    end: Annotated[str | None, typer.Option(metavar="TIME", help="Where to stop.")] = None,
+    scenes: Annotated[bool, typer.Option("--scenes", help="Find the cuts, and caption each scene.")] = False,
+    images: Annotated[
+        Images, typer.Option(help="Whether a folder's images are stills, or one video's frames.")
+    ] = Images.auto,
+    fps: Annotated[float | None, typer.Option(help="The rate of a folder of frames. 25 by default.")] = None,
+    format_name: Annotated[
+        FormatName | None, typer.Option("--format", help="By default text, or what the suffix of --out says.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        typer.Option(metavar="PATH", help="A file to write as it goes, or a folder for subtitles. A rerun resumes."),
+    ] = None,
+    overwrite: Annotated[bool, typer.Option("--overwrite", help="Replace --out, and do not resume.")] = False,
 ) -> None:
     """Describe each video in each exemplar's grammar, or with none, in a few forms that suit it."""
     # Read when torch is imported. Threads that spin while they wait are many times slower on a busy machine.
     os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+    from mimicap.pipeline.cli.captioning import formats
+    from mimicap.pipeline.cli.captioning.api import Captioner
+    from mimicap.pipeline.cli.captioning.batch import caption_all
+    from mimicap.pipeline.cli.captioning.selection import Selection
+
     exemplars = [*(like or []), *(_lines(like_file) if like_file else [])]
-    failed = False
-    results = caption_each(videos, exemplars, model, parser, beam, forms, device, endpoint, never or [], content_weight)
-    for result in results:
-        if result.error:
-            failed = True
-            print(f"error: {_printable(result.video)}: {result.error}", file=sys.stderr, flush=True)
-        elif as_json:
-            for record in result.records():
-                print(json.dumps({key: value for key, value in record.items() if key != "error"}), flush=True)
-        else:
-            print(_shown(result), flush=True)
-    raise typer.Exit(int(failed))
+    selection = Selection(_seconds("--start", start), _seconds("--end", end), scenes, str(images), fps)
+    form = formats.named(_format(format_name, as_json, out), with_times=not selection.whole)
+    load = partial(
+        Captioner,
+        model,
+        parser=parser,
+        beam=beam,
+        forms=0 if form.subtitles else forms,
+        device=device,
+        endpoint=endpoint,
+        never=never or [],
+        content_weight=content_weight,
+    )
+    try:
+        complete = caption_all(videos, exemplars, selection, load, form, out, overwrite)
+    except MimicapError as error:  # it may quote a file's name
+        raise MimicapError(printable(str(error))) from error
+    raise typer.Exit(int(not complete))
+
+
+def _format(name: str | None, as_json: bool, out: Path | None) -> str:
+    if as_json and name not in (None, "json"):
+        raise MimicapError(f"--json and --format {name} disagree. Give one of them.")
+    if as_json or name or not out:
+        return "json" if as_json else str(name or "text")
+    if out.suffix.lower() not in SUFFIXES:
+        raise MimicapError(f"{printable(str(out))}: its suffix is none of {', '.join(SUFFIXES)}. Add --format.")
+    return SUFFIXES[out.suffix.lower()]
+
+
+def _seconds(option: str, time: str | None) -> float | None:
+    if time is None:
+        return None
+    if not re.fullmatch(r"(\d+:){0,2}(\d+(\.\d*)?|\.\d+)", time.strip()):
+        raise MimicapError(f"{option}: {time!r} is not a time. Write seconds, as in 90.5, or a clock's 1:30.5.")
+    return sum(float(part) * 60**place for place, part in enumerate(reversed(time.split(":"))))
 
 
 def _lines(file: Path) -> list[str]:
@@ -65,16 +116,3 @@ def _lines(file: Path) -> list[str]:
     if not (lines := [line.strip() for line in read_lines(file) if line.strip()]):
         raise MimicapError(f"{file}: it holds no sentences. Write one a line.")
     return lines
-
-
-def _shown(result: Captioned) -> str:
-    blocks = []
-    for caption in result.captions:
-        parts = {"like": caption.exemplar, "caption": caption.sentence, "note": caption.note}
-        blocks.append("".join(f"  {name:<8} {_printable(text)}\n" for name, text in parts.items() if text))
-    return f"{_printable(result.video)}\n" + "\n".join(blocks)
-
-
-def _printable(text: str) -> str:
-    """A file's name, an exemplar or a model's reply must not drive the terminal."""
-    return text if text.isprintable() else ascii(text)

@@ -1,13 +1,14 @@
 """Choose the few frames of each clip that a vision-language model is shown."""
 
 import math
-from collections.abc import Generator, Iterable, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple
 
 import numpy as np
 
-from mimicap.pipeline.video.decoders import Decoders, Spooled
+from mimicap.pipeline.video.decoders import Decoded, Decoders, Spooled
+from mimicap.pipeline.video.excerpt import Excerpt
 from mimicap.pipeline.video.sampling import Letterbox, Pace, Spread
 from mimicap.pipeline.video.scan import VideoFile
 
@@ -56,6 +57,20 @@ def read_frames(clips: Iterable[Clip], count: int, size: int, decoders: int = 1)
                 yield _clip_frames(clip, spooled, count, size)
 
 
+def excerpt_frames(
+    excerpts: Iterable[Excerpt], count: int, size: int, decoders: Decoders
+) -> Iterator[tuple[list[np.ndarray], Decoded]]:
+    """Like `read_frames`, but each excerpt is reached by seeking, and of a long one only a few frames are decoded."""
+    candidates = CANDIDATES_A_FRAME * count
+
+    def spread(excerpt: Excerpt) -> Spread:
+        return Spread({excerpt.video.video_id: [(excerpt.start, excerpt.end)]}, candidates)
+
+    for spooled in decoders.decode_excerpts(excerpts, Letterbox(size, size), spread, candidates):
+        rows = range(len(spooled.decoded.times))
+        yield _best_of(spooled, rows, count, size) if rows else [], spooled.decoded
+
+
 def choose_frames(times: Sequence[float], frames: Sequence[np.ndarray], count: int) -> list[np.ndarray]:
     """The clear frames nearest to the middles of `count` equal parts of the clip."""
     greys = [frame[::2, ::2].mean(axis=2) for frame in frames]
@@ -80,12 +95,15 @@ def _clip_frames(clip: Clip, spooled: Spooled, count: int, size: int) -> ClipFra
     if not rows:
         late = f"it has no frame from {start:g} s on, as it is {decoded.duration:g} s long"
         return ClipFrames(clip, [], decoded.problem or late)
+    return ClipFrames(clip, _best_of(spooled, rows, count, size), decoded.problem)
+
+
+def _best_of(spooled: Spooled, rows: Sequence[int], count: int, size: int) -> list[np.ndarray]:
     candidates = np.empty((len(rows), size, size, 3), np.uint8)
     for index, row in enumerate(rows):
         spooled.read(row, candidates[index : index + 1])
-    times = [decoded.times[row] for row in rows]
-    chosen = choose_frames(times, list(_without_bars(candidates)), count)
-    return ClipFrames(clip, [frame.copy() for frame in chosen], decoded.problem)
+    times = [spooled.decoded.times[row] for row in rows]
+    return [frame.copy() for frame in choose_frames(times, list(_without_bars(candidates)), count)]
 
 
 def _without_bars(frames: np.ndarray) -> np.ndarray:

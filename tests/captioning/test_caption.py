@@ -2,6 +2,7 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 
@@ -10,6 +11,7 @@ from typer.testing import CliRunner
 
 import mimicap
 from mimicap.pipeline.cli.captioning.forms import bundled_forms
+from mimicap.pipeline.cli.captioning.models import SMALL
 from mimicap.pipeline.cli.main import app
 from mimicap.pipeline.datasets import demo
 from mimicap.pipeline.datasets.settings import Demo
@@ -100,3 +102,13 @@ def test_by_default_it_recasts_a_true_draft(hub_model, real_data):
     assert there["sentence"].startswith("There is a") and there["sentence"].endswith(".")
     assert " Is Being " in passive["sentence"] and passive["caption"] == passive["sentence"].lower()
     assert all("guitar" in row["caption"] for row in (there, passive))
+
+
+def test_a_captioner_loads_once(videos, tmp_path):
+    model = shutil.copytree(SMALL, tmp_path / "model")
+    first, second = sorted(videos.glob("demo*"))
+    captioner = mimicap.Captioner(model)
+    rows = captioner.caption(first, LIKE[0])
+    shutil.rmtree(model)
+    rows += captioner.caption(second, LIKE[0])
+    assert rows == mimicap.caption([first, second], LIKE[0], model="small")

@@ -1,5 +1,6 @@
 """Which model `--model` means, and the settings that go with it."""
 
+import hashlib
 import logging
 import os
 import re
@@ -13,6 +14,7 @@ from mimicap.model.options import Steering
 from mimicap.pipeline.config import OWN_FILE, load_config
 from mimicap.pipeline.core import hub, tables
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.paths import WEIGHTS
 from mimicap.pipeline.drafting.settings import DraftSettings
 
 log = logging.getLogger(__name__)
@@ -25,11 +27,21 @@ class TrainedModel(NamedTuple):
     folder: Path
     steering: Steering = FOR_READERS
 
+    @property
+    def identity(self) -> str:
+        with (self.folder / WEIGHTS).open("rb") as weights:
+            return f"{hashlib.file_digest(weights, 'sha256').hexdigest()} {self.steering}"
+
 
 class DraftModel(NamedTuple):
     settings: DraftSettings
     folders: dict[str, Path]
     replies: Path | None
+
+    @property
+    def identity(self) -> str:
+        """The server may have moved, or be given longer."""
+        return self.settings.model_dump_json(exclude={"endpoint", "timeout", "retries"})
 
 
 def choose_model(model: str | None, endpoint: str | None) -> TrainedModel | DraftModel:

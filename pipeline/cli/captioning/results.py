@@ -1,4 +1,4 @@
-"""What captioning gives for one video."""
+"""What captioning gives for one video, or for one part of it."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -16,13 +16,25 @@ class Caption(NamedTuple):
     draft: str | None = None
 
 
+class Described(NamedTuple):
+    """A model's captions of an excerpt. `problem` says why there are none, or what damage was met."""
+
+    captions: Sequence[Caption]
+    problem: str | None
+    duration: float
+
+
 class Captioned(NamedTuple):
-    """One video's captions, or the `error` that says why it has none."""
+    """The captions of scene number `scene` of a video's `scenes`, or the `error` that says why it has none."""
 
     video: str
     captions: Sequence[Caption] = ()
     error: str | None = None
+    start: float | None = None
+    end: float | None = None
+    scene: int = 1
+    scenes: int = 1
 
     def records(self) -> list[dict[str, Any]]:
         rows = [caption._asdict() for caption in self.captions] or [dict.fromkeys(Caption._fields)]
-        return [{"video": self.video, **row, "error": self.error} for row in rows]
+        return [{"video": self.video, **row, "error": self.error, "start": self.start, "end": self.end} for row in rows]

@@ -1,15 +1,17 @@
 """Caption videos with a model that the workflow trained."""
 
 import logging
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 import torch
 
 from mimicap.pipeline.cli.captioning.forms import bundled_forms, most_suited
 from mimicap.pipeline.cli.captioning.models import TrainedModel
-from mimicap.pipeline.cli.captioning.results import Caption, Captioned
-from mimicap.pipeline.cli.captioning.viewer import view
+from mimicap.pipeline.cli.captioning.results import Caption, Described
+from mimicap.pipeline.cli.captioning.viewer import Viewer
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.paths import STANZA
 from mimicap.pipeline.metrics.ted import tree_distances
@@ -21,61 +23,90 @@ from mimicap.pipeline.text.parser.folder import BUILT_IN
 from mimicap.pipeline.text.parser.load import load_parser
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 from mimicap.pipeline.training.prompts import Clips, Prompts, describe
-from mimicap.pipeline.video.scan import VideoFile
+from mimicap.pipeline.video.decoders import Decoders
+from mimicap.pipeline.video.excerpt import Excerpt
 
 log = logging.getLogger(__name__)
 PARTLY = "The form was only partly followed: the caption's grammar is not quite the exemplar's."
 NOTHING_TO_SAY = "something is happening"
 
 
+class Forms(NamedTuple):
+    """Exemplars and their trees. If they are the bundled ones, the first `plain` of them are plain."""
+
+    exemplars: Sequence[str]
+    trees: Sequence[str]
+    plain: int = 0
+
+
 class TrainedCaptioner:
     def __init__(
-        self, model: TrainedModel, like: Sequence[str], parser: Path | None, beam: int, forms: int, never: Sequence[str]
+        self,
+        model: TrainedModel,
+        parser: Path | None,
+        beam: int,
+        forms: int,
+        never: Sequence[str],
+        device: torch.device,
     ) -> None:
         self.folder, self.steering = model
         self.config, self.network = load_checkpoint(self.folder)
-        self.beam, self.others, self.never = beam, forms, never
-        self.exemplars, self.plain, self.trees = list(like), 0, [""]
+        self.network.to(device)
+        self.beam, self.others, self.never, self.device = beam, forms, never, device
+        if self.config.network.syntax:
+            self.parser = _parser(parser, self.config.parser or "", self.folder)
+
+    def caption(self, excerpts: Iterable[Excerpt], like: Sequence[str], decoders: Decoders) -> Iterator[Described]:
+        forms = self._forms(like)
+        return (
+            Described(self._captions(clip, forms) if clip else [], decoded.problem, decoded.duration)
+            for clip, decoded in self._viewer.view(excerpts, decoders)
+        )
+
+    @cached_property
+    def _viewer(self) -> Viewer:
+        """Its backbones may have to be downloaded, which a bad exemplar should not wait for."""
+        return Viewer(self.config, self.folder, self.device)
+
+    @cached_property
+    def _bundled(self) -> Forms:
+        plain, varied = bundled_forms()
+        return self._forms(plain + varied)._replace(plain=len(plain))
+
+    def _forms(self, like: Sequence[str]) -> Forms:
         if not self.config.network.syntax:
             if like:
                 raise MimicapError(
                     f"{self.folder}: this model reads no exemplar. Give it none, or choose another model."
                 )
-            return
+            return Forms([], [""])
         if not like:
-            plain, varied = bundled_forms()
-            self.exemplars, self.plain = plain + varied, len(plain)
-        self.parser = _parser(parser, self.config.parser or "", self.folder)
-        parses = self.parser.parse(list(map(normalise, self.exemplars)))
-        for exemplar, parse in zip(self.exemplars, parses, strict=True):
+            return self._bundled
+        parses = self.parser.parse(list(map(normalise, like)))
+        for exemplar, parse in zip(like, parses, strict=True):
             if not parse.tree:
                 raise MimicapError(
                     f"the exemplar {exemplar[:80]!r} has no tree: {parse.reason}. Give an English sentence."
                 )
-        self.trees = [str(parse.tree) for parse in parses]
+        return Forms(like, [str(parse.tree) for parse in parses])
 
-    def caption(self, videos: Sequence[VideoFile], device: torch.device) -> Iterator[Captioned]:
-        self.network.to(device)
-        for video, seen in zip(videos, view(videos, self.config, self.folder, device), strict=True):
-            name = str(video.path)
-            yield Captioned(name, error=seen) if isinstance(seen, str) else Captioned(name, self._captions(seen))
-
-    def _captions(self, clip: Mapping[str, Clips]) -> list[Caption]:
-        prompts = Prompts(self.config, clip, [""] * len(self.trees), self.trees)
+    def _captions(self, clip: Mapping[str, Clips], forms: Forms) -> list[Caption]:
+        exemplars, trees, plain = forms
+        prompts = Prompts(self.config, clip, [""] * len(trees), trees)
         found = describe(self.network, self.config, prompts, self.beam, self.steering)
         texts = [normalise(without(row["caption"], self.never) or NOTHING_TO_SAY) for row in found]
-        if not self.exemplars:
+        if not exemplars:
             return [Caption(None, texts[0], None, finish(texts[0], None))]
         chosen: Sequence[int] = range(len(texts))
-        if self.plain:
-            chosen = most_suited(texts, [row["suitability"] for row in found], self.trees, self.plain, self.others)
+        if plain:
+            chosen = most_suited(texts, [row["suitability"] for row in found], trees, plain, self.others)
         parses = self.parser.parse([texts[at] for at in chosen])
-        distances = tree_distances([self.trees[at] for at in chosen], [parse.tree for parse in parses])
+        distances = tree_distances([trees[at] for at in chosen], [parse.tree for parse in parses])
         captions = []
         for at, ted in zip(chosen, distances, strict=True):
-            sentence = finish(texts[at], None if self.plain else self.exemplars[at])
+            sentence = finish(texts[at], None if plain else exemplars[at])
             form, note = ("partly", PARTLY) if ted else ("same", None)
-            captions.append(Caption(self.exemplars[at], texts[at], int(ted), sentence, form, note))
+            captions.append(Caption(exemplars[at], texts[at], int(ted), sentence, form, note))
         return captions
 
 
