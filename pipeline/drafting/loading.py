@@ -36,7 +36,13 @@ def load(auto_class: Any, source: str | Path, device: torch.device, setting: str
         transformers.AttentionInterface.register(CPU_ATTENTION, cpu_attention)
         transformers.AttentionMaskInterface.register(CPU_ATTENTION, sdpa_mask)
         model.set_attn_implementation(CPU_ATTENTION)
-    return processor, model.eval().to(device)
+    try:
+        return processor, model.eval().to(device)
+    except torch.OutOfMemoryError as error:
+        raise MimicapError(
+            f"{source}: its {model.get_memory_footprint() / 1e9:.1f} GB of weights do not fit on {device}. "
+            f"Stop what else is using the card, or set `{setting}` to a smaller model."
+        ) from error
 
 
 def cpu_attention(

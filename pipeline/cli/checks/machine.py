@@ -24,11 +24,15 @@ def gpu(project: Project, preset: str) -> Finding:
     if project.cards or device != "auto":
         import torch
 
-        if torch.cuda.is_available():
-            cards = [torch.cuda.get_device_name(card) for card in range(torch.cuda.device_count())]
-            return Finding("ok", "GPU", ", ".join(cards))
-        advice = "PyTorch finds no card. Install a build that suits your driver, from https://pytorch.org."
-        return Finding("warning" if device == "auto" else "missing", "GPU", advice)
+        from mimicap.pipeline.core.devices import USE_THE_CPU, why_unusable
+
+        if problem := why_unusable(device):
+            if not project.cards and shutil.which("sbatch"):
+                return Finding("warning", "GPU", "none on this login node. Each job checks the card that it is given.")
+            needed = device != "auto" or preset == "paper"
+            return Finding("missing" if needed else "warning", "GPU", f"{problem} {USE_THE_CPU}")
+        cards = ", ".join(map(torch.cuda.get_device_name, range(torch.cuda.device_count())))
+        return Finding("ok", "GPU", f"{cards}: a kernel ran. Jobs a card: {project.machine.jobs_per_card}")
     if preset == "paper":
         return Finding("warning", "GPU", "none found, and the `paper` preset takes weeks without. Try `preset=cpu`.")
     return Finding("ok", "GPU", f"none found, and the `{preset}` preset needs none")
