@@ -4,13 +4,16 @@ from pathlib import Path
 
 import pytest
 import stanza
+import torch
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from mimicap import MimicapError
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.limits import MAX_TREE_DEPTH, MAX_WORDS
 from mimicap.pipeline.text import tagging
 from mimicap.pipeline.text.normalise import normalise
+from mimicap.pipeline.text.parser import stages
 from mimicap.pipeline.text.parser.check import score_parser
 from mimicap.pipeline.text.parser.folder import BUNDLED, PROCESSORS
 from mimicap.pipeline.text.parser.load import load_parser
@@ -114,6 +117,57 @@ def test_a_sentence_that_fails_its_batch_fails_alone(parser, monkeypatch):
     parses = parser.parse(["a dog", "poison", "a man is playing a guitar", "two cats"])
     assert [bool(parse.tree) for parse in parses] == [True, False, True, True]
     assert "out of memory" in parses[1].reason
+
+
+def failing(parser, monkeypatch, error, when):
+    pipeline = parser.pipeline
+
+    def fragile(sentences):
+        if when(sentences):
+            raise error
+        return pipeline(sentences)
+
+    monkeypatch.setattr(parser, "pipeline", fragile)
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        RuntimeError("CUDA error: an illegal memory access was encountered"),
+        RuntimeError("cuDNN error: CUDNN_STATUS_EXECUTION_FAILED"),
+        torch.OutOfMemoryError("CUDA out of memory"),
+    ],
+)
+def test_a_fault_of_the_device_is_not_stored_as_a_sentence_with_no_tree(parser, monkeypatch, fault):
+    failing(parser, monkeypatch, fault, lambda sentences: ["two", "cats"] in sentences)
+    with pytest.raises(type(fault)):
+        parser.parse(["a dog", "two cats"])
+
+
+@pytest.mark.parametrize(
+    "fault", [torch.OutOfMemoryError("CUDA out of memory"), RuntimeError("DefaultCPUAllocator: can't allocate memory")]
+)
+def test_a_batch_that_does_not_fit_in_memory_is_halved(parser, monkeypatch, fault):
+    texts = ["a dog", "two cats", "a man is playing a guitar"]
+    expected = parser.parse(texts)
+    failing(parser, monkeypatch, fault, lambda sentences: len(sentences) > 1)
+    assert parser.parse(texts) == expected
+
+
+def test_a_job_stops_when_more_than_a_few_sentences_fail(parser, monkeypatch, tmp_path):
+    failing(parser, monkeypatch, IndexError("no such word"), lambda batch: any("poison" in words for words in batch))
+    monkeypatch.setattr(stages, "load_parser", lambda *_: parser)
+
+    def job(poisoned):
+        texts = ["a dog", *(f"poison {n}" for n in range(poisoned)), *("a " * (MAX_WORDS + n) + "b" for n in range(5))]
+        tables.EXEMPLARS.write(tmp_path / "in", [{"clip_id": "c", "number": 0, "text": text} for text in texts])
+        stages.of_exemplars(tmp_path / "in", tmp_path / f"out{poisoned}", "cpu")
+
+    job(3)
+    assert list(tables.read_trees(tmp_path / "out3")) == ["a dog"]
+    with pytest.raises(MimicapError, match=r"4 of 10 sentences have no tree, such as `poison 0` .*no such word"):
+        job(4)
+    assert not (tmp_path / "out4").exists()
 
 
 def test_the_command_keeps_lines_aligned():

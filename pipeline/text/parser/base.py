@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from itertools import chain
 from typing import NamedTuple
 
-from mimicap.pipeline.core.limits import MAX_WORDS
+from mimicap.pipeline.core.limits import MAX_TREE_DEPTH, MAX_WORDS
 from mimicap.pipeline.core.progress import progress
 
 CHUNK = 2000
+FAILED, TOO_DEEP = "the parser failed on it", f"its tree is more than {MAX_TREE_DEPTH} levels deep"
 
 
 class Parse(NamedTuple):
@@ -17,6 +18,11 @@ class Parse(NamedTuple):
     text: str
     tree: str | None
     reason: str | None = None
+
+    @property
+    def is_parsers_fault(self) -> bool:
+        """And not the sentence's, for passing one of the limits."""
+        return bool(self.reason and self.reason.startswith(FAILED) and TOO_DEEP not in self.reason)
 
 
 class Parser(ABC):

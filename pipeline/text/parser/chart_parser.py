@@ -14,7 +14,7 @@ from mimicap.model.parser.quantise import dequantise, quantise
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.limits import MAX_TREE_DEPTH
-from mimicap.pipeline.text.parser.base import Parse, Parser
+from mimicap.pipeline.text.parser.base import TOO_DEEP, Parse, Parser
 from mimicap.pipeline.text.parser.folder import CHART_CONFIG, CHART_VOCABULARY, CHART_WEIGHTS, parser_name
 from mimicap.pipeline.text.parser.pieces import Pieces
 from mimicap.pipeline.text.trees import Tree
@@ -43,9 +43,7 @@ class ChartParser(Parser):
     def _parse_chunk(self, texts: Sequence[str]) -> list[Parse]:
         trees = predict_trees(self.model, self.pieces, [text.split() for text in texts])
         return [
-            Parse(text, str(tree))
-            if _depth(tree) <= MAX_TREE_DEPTH
-            else Parse(text, None, f"its tree is more than {MAX_TREE_DEPTH} levels deep")
+            Parse(text, str(tree)) if _depth(tree) <= MAX_TREE_DEPTH else Parse(text, None, TOO_DEEP)
             for text, tree in zip(texts, trees, strict=True)
         ]
 

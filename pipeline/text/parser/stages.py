@@ -11,6 +11,8 @@ from mimicap.pipeline.text.normalise import normalise
 from mimicap.pipeline.text.parser.load import load_parser
 
 log = logging.getLogger(__name__)
+# The parser may fail on this share of the sentences, or on this many if that is more.
+TOLERATED_SHARE, TOLERATED_COUNT = 0.01, 3
 
 
 def of_captions(captions: Path, clips: Path, parses: Path, device: str, parser: Path | None = None) -> None:
@@ -37,6 +39,12 @@ def _write_parses(texts: Iterable[str], path: Path, device: str, folder: Path | 
         parses = parser.parse(sorted(set(texts)))
     if len(parses) > 1 and not any(parse.tree for parse in parses):
         raise MimicapError(f"{path}: no sentence could be parsed ({parses[-1].reason}). Check the `parser` setting.")
+    faults = [parse for parse in parses if parse.is_parsers_fault]
+    if len(faults) > max(TOLERATED_SHARE * len(parses), TOLERATED_COUNT):
+        raise MimicapError(
+            f"{path}: {len(faults):,} of {len(parses):,} sentences have no tree, such as `{faults[0].text}` "
+            f"({faults[0].reason}). Check the `parser` setting, or try `device=cpu`."
+        )
     rows = [{**parse._asdict(), "status": "ok" if parse.tree else "failed"} for parse in parses]
     tables.PARSES.write(path, rows, {"parser": parser.name})
     failed = sum(not parse.tree for parse in parses)

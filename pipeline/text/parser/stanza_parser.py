@@ -9,8 +9,9 @@ from typing import Any
 import stanza
 import torch
 
+from mimicap.pipeline.core.devices import is_device_fault, is_out_of_memory
 from mimicap.pipeline.core.limits import MAX_TREE_DEPTH
-from mimicap.pipeline.text.parser.base import Parse, Parser
+from mimicap.pipeline.text.parser.base import FAILED, TOO_DEEP, Parse, Parser
 from mimicap.pipeline.text.parser.folder import PROCESSORS, parser_name
 from mimicap.pipeline.text.trees import Tree
 
@@ -35,12 +36,17 @@ class StanzaParser(Parser):
         )
 
     def _parse_chunk(self, texts: Sequence[str]) -> list[Parse]:
-        """One sentence can fail stanza's whole batch, so a failed batch is halved until that one is alone."""
+        """One sentence can fail stanza's whole batch, so a failed batch is halved until that one is alone.
+
+        Halving also makes a batch fit in memory. Any other fault of the device is no sentence's, and is raised.
+        """
         try:
             return [Parse(*pair) for pair in zip(texts, self._trees(texts), strict=True)]
         except (RuntimeError, ValueError, IndexError, AssertionError) as error:
+            if is_device_fault(error) and (len(texts) == 1 or not is_out_of_memory(error)):
+                raise
             if len(texts) == 1:
-                return [Parse(texts[0], None, f"the parser failed on it: {error}")]
+                return [Parse(texts[0], None, f"{FAILED}: {error}")]
         half = len(texts) // 2
         return self._parse_chunk(texts[:half]) + self._parse_chunk(texts[half:])
 
@@ -55,7 +61,7 @@ class StanzaParser(Parser):
 
 def _convert(node: Any, depth: int = 1) -> Tree:
     if depth > MAX_TREE_DEPTH:
-        raise ValueError(f"its tree is more than {MAX_TREE_DEPTH} levels deep")
+        raise ValueError(TOO_DEEP)
     if node.is_preterminal():
         return Tree(node.label, word=node.children[0].label)
     return Tree(node.label, tuple([_convert(child, depth + 1) for child in node.children]))
