@@ -1,5 +1,6 @@
 """Clips, each with a form to describe it in, and the captions that a model gives them."""
 
+import logging
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any, Protocol
 
@@ -11,6 +12,8 @@ from mimicap.model.batch import END, PAD, Batch, Nest, Padded, Prompt, Tokens, m
 from mimicap.model.captioner import Captioner
 from mimicap.model.options import Steering
 from mimicap.model.search import search
+from mimicap.pipeline.core.devices import is_out_of_memory
+from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.text.slots import slot_tokens
 from mimicap.pipeline.text.tagset import TAGS
@@ -18,6 +21,7 @@ from mimicap.pipeline.text.trees import syntax_tokens, tags_of
 from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.training.vocabulary import Encoded
 
+log = logging.getLogger(__name__)
 SYNTAX_READERS: dict[str, Callable[[str], list[str]]] = {"tree": syntax_tokens, "tags": tags_of, "slots": slot_tokens}
 # Beams in one batch of search: a CPU does best while they fit its cache.
 BEAMS_AT_ONCE = {"cpu": 256, "cuda": 4096}
@@ -77,20 +81,48 @@ def describe(
     results: list[dict[str, Any]] = [{} for _ in range(len(prompts))]
     batches = prompts.search_order(size)
     for rows in progress(batches, "batches captioned", len(batches)):
+        while len(rows):
+            part = rows[:size]
+            if found := _describe_if_it_fits(model, config, prompts, part, beam, steering):
+                for row, result in zip(part, found, strict=True):
+                    results[row] = result
+                rows = rows[size:]
+            elif len(part) > 1:
+                size = len(part) // 2
+                log.warning(f"{device} ran out of memory, so a batch of search now holds {size}")
+            else:
+                raise MimicapError(
+                    f"{device} has too little free memory to search for even one caption. "
+                    "Stop what else is using it, or lower the method's `beam`, or choose the device `cpu`."
+                )
+    return results
+
+
+def _describe_if_it_fits(
+    model: Captioner, config: ModelConfig, prompts: Prompts, rows: np.ndarray, beam: int, steering: Steering | None
+) -> list[dict[str, Any]] | None:
+    """A function of its own, so that a failed try's tensors are freed before the next."""
+    device = next(model.parameters()).device
+    try:
         prompt = to_device(prompts.batch(rows), device)
         found = search(model, prompt, beam, prompts.max_words, steering)
-        captions = [caption.words for caption in found]
-        ids = pad_sequence([torch.tensor([*words, END]) for words in captions], batch_first=True, padding_value=PAD)
+        captions = [torch.tensor([*caption.words, END]) for caption in found]
+        ids = pad_sequence(captions, batch_first=True, padding_value=PAD)
         with torch.inference_mode():
             said = model.explain(Batch(prompt, to_device(Tokens.of(ids), device)))
-        notes = {name: values.tolist() for name, values in said.items()}
-        for at, (row, words) in enumerate(zip(rows, captions, strict=True)):
-            result = results[row]
-            result["caption"] = " ".join(config.words[word] for word in words)
-            if prompts.syntax:
-                result["suitability"] = found[at].score / len(words)
-            if "tags" in notes:
-                result["tags"] = [TAGS[tag] for tag in notes["tags"][at][: len(words)]]
-            if "mixture" in notes:
-                result["mixture"] = notes["mixture"][at][: len(words)]
+    except RuntimeError as error:
+        if not is_out_of_memory(error):
+            raise
+        return None
+    notes = {name: values.tolist() for name, values in said.items()}
+    results = []
+    for at, (words, score) in enumerate(found):
+        result: dict[str, Any] = {"caption": " ".join(config.words[word] for word in words)}
+        if prompts.syntax:
+            result["suitability"] = score / len(words)
+        if "tags" in notes:
+            result["tags"] = [TAGS[tag] for tag in notes["tags"][at][: len(words)]]
+        if "mixture" in notes:
+            result["mixture"] = notes["mixture"][at][: len(words)]
+        results.append(result)
     return results
