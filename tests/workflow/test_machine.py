@@ -54,3 +54,18 @@ def test_under_another_preset_it_is_a_warning_and_the_job_logs_the_cpu(project):
 def test_a_dry_run_is_not_refused_and_shares_the_cores_among_the_decoders(project, flags, threads):
     planned = project.run(SHARD, "--dry-run", *flags)
     assert (re.findall(r"threads: (\d+)", planned) or ["1"]) == [str(threads)]
+
+
+def test_no_job_beside_a_card_takes_all_the_cores(project):
+    planned = project.run("results/tables/demo.csv", "--dry-run", "--cores", "8", "--config", "threads=8")
+    jobs = re.findall(r"^(?:local)?rule (\w+):\n((?: +.*\n)+)", planned, re.MULTILINE)
+    asked = {(rule, *re.findall(r"threads: \d+", lines)) for rule, lines in jobs if "gpu=1" in lines}
+    assert asked == {(rule, "threads: 2") for rule in ("extract", "train", "predict")}
+
+
+@pytest.mark.long
+def test_as_many_jobs_start_together_as_the_cards_have_places(project):
+    shards = [SHARD.replace("000", f"{number:03}") for number in range(8)]
+    (project / "videos/a.mp4").write_text("not a video")
+    output = project.run(*shards, "--cores", "32", "--config", "preset=cpu")
+    assert re.findall(r"Execute (\d+) jobs", output)[0] == "6"
