@@ -2,7 +2,6 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import chain
 from typing import NamedTuple
 
 from mimicap.pipeline.core.limits import MAX_TREE_DEPTH, MAX_WORDS
@@ -35,9 +34,9 @@ class Parser(ABC):
         found = {text: Parse(text, None, reason) for text in texts if (reason := _refusal(text))}
         # Sorted, so that batches hold sentences of one length and do not depend on the order given.
         todo = sorted(set(texts) - found.keys(), key=lambda text: (text.count(" "), text))
-        chunks = (self._parse_chunk(todo[at : at + CHUNK]) for at in range(0, len(todo), CHUNK))
-        for parse in progress(chain.from_iterable(chunks), "sentences parsed", len(todo)):
-            found[parse.text] = parse
+        starts = range(0, len(todo), CHUNK)
+        for at in progress(starts, f"batches of {CHUNK:,} sentences parsed", len(starts)):
+            found |= {parse.text: parse for parse in self._parse_chunk(todo[at : at + CHUNK])}
         return [found[text] for text in texts]
 
     @abstractmethod
