@@ -12,13 +12,14 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import extraction, plain_models, search, training
+from benchmarks import drafting, extraction, long_video, plain_models, search, training
 from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
 from benchmarks.sample import Sample
 from mimicap.pipeline.core.devices import acquire_device, tune_host
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.video.scan import scan
 
 # Clips in the training sample, steps of the plain loops, and clips searched. A card needs more to be timed well.
 SIZES = {"cpu": (48, 3, 10), "cuda": (400, 30, 20)}
@@ -28,8 +29,11 @@ def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable
     clips, steps, searched = SIZES[device.type]
     sample = cache(lambda: Sample(data, clips, scratch))
     threads = torch.get_num_threads()
+    videos = data / "msvd" / "videos"
     return {
-        "extraction": lambda: extraction.rows(data / "msvd" / "videos", 64, str(device), threads=threads),
+        "extraction": lambda: extraction.rows(videos, 64, str(device), threads=threads),
+        "long-video": lambda: long_video.rows(scan(videos)[0].path, scratch, str(device)),
+        "drafting": lambda: drafting.rows(videos, 1 if device.type == "cpu" else 8, str(device)),
         "smcg": lambda: [training.row(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
         "vct": lambda: [training.row(sample(), "vct", plain_models.vct_loss, device, steps)],
         "search": lambda: search.rows(sample(), device, searched),
@@ -42,7 +46,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("resources"))
     parser.add_argument("--device", default="auto")
-    parser.add_argument("only", nargs="*", help="extraction, smcg, vct, search, parsing or planning; all by default")
+    names = "extraction, long-video, drafting, smcg, vct, search, parsing or planning"
+    parser.add_argument("only", nargs="*", help=f"{names}; all by default")
     options = parser.parse_args()
     tune_host()  # for the baselines too
     with acquire_device(options.device) as device, tempfile.TemporaryDirectory() as scratch:

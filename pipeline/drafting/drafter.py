@@ -34,6 +34,12 @@ class Draft(NamedTuple):
     facts: tuple[str, ...]
 
 
+def caption_questions(settings: DraftSettings) -> list[Question]:
+    # A small model rambles unless its answer is begun. A served one is free to write "Two men".
+    opening, stop = ("", ".\n") if settings.endpoint else ("A", ".,\n")
+    return [Question(prompt, opening, stop, CAPTION_TOKENS, settings.samples_a_prompt) for prompt in settings.prompts]
+
+
 class Drafter:
     """`folders` maps a hub name to a folder that holds the model. It is loaded when a reply is not in `replies`.
 
@@ -52,10 +58,7 @@ class Drafter:
 
     def draft(self, frames: Sequence[np.ndarray]) -> Draft:
         """The caption is empty if the model wrote no sentence."""
-        # A small model rambles unless its answer is begun. A served one is free to write "Two men".
-        opening, stop = ("", ".\n") if self.settings.endpoint else ("A", ".,\n")
-        samples = self.settings.samples_a_prompt
-        questions = [Question(prompt, opening, stop, CAPTION_TOKENS, samples) for prompt in self.settings.prompts]
+        questions = caption_questions(self.settings)
         texts = [answer.text for answers in self._answer(frames, questions) for answer in answers]
         caption = self._choose(frames, rank_by_consensus(texts, self.settings.agreement))
         return Draft(caption, self._facts(frames, caption) if self.settings.facts else ())
