@@ -71,7 +71,7 @@ class TrainedCaptioner:
     @cached_property
     def _bundled(self) -> Forms:
         plain, varied = bundled_forms()
-        return self._forms(plain + varied)._replace(plain=len(plain))
+        return self._forms(plain + varied if self.others else plain)._replace(plain=len(plain))
 
     def _forms(self, like: Sequence[str]) -> Forms:
         if not self.config.network.syntax:

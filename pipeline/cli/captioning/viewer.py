@@ -18,6 +18,7 @@ from mimicap.pipeline.features.packs import summarise
 from mimicap.pipeline.training.checkpoint import ModelConfig
 from mimicap.pipeline.video.decoders import Decoded, Decoders, Spooled
 from mimicap.pipeline.video.excerpt import Excerpt
+from mimicap.pipeline.video.images import is_image
 from mimicap.pipeline.video.sampling import Seeded, choose_rows
 
 LOCAL = Seeded(0, {})
@@ -74,8 +75,10 @@ class Viewer:
         firsts, times = map(np.array, zip(*extractor.sampling.inputs(spooled.decoded.times), strict=True))
         used = choose_rows(times, None, None, self.rows[kind])
         # Whole batches, as in the workflow, since the kernels and so the last digits depend on the shape.
+        # The workflow takes no stills, so one need not be padded to match it.
+        count = 1 if is_image(spooled.video.path) else extractor.batch_size
         size = extractor.network.crop.size
-        batch = torch.zeros(extractor.batch_size, extractor.sampling.length, size, size, 3, dtype=torch.uint8)
+        batch = torch.zeros(count, extractor.sampling.length, size, size, 3, dtype=torch.uint8)
         vectors = []
         for part in np.split(firsts[used], range(len(batch), len(used), len(batch))):
             for first, into in zip(part.tolist(), batch.numpy(), strict=False):
