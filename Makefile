@@ -8,7 +8,7 @@ READY := .venv/.installed
 .PHONY: demo test test-long test-all coverage lint format bench bundle install
 
 demo: $(READY)
-	$(BIN)/snakemake --cores $(CORES) --quiet rules host
+	$(BIN)/mimicap run --cores $(CORES)
 
 test: $(READY)
 	$(BIN)/pytest -n auto --maxprocesses 8 --dist loadgroup -m "not slow and not long"

@@ -26,7 +26,7 @@ drafts = DraftPlan(project, video)
 runs = RunPlan(project, text, video)
 reports = ReportPlan(project, runs)
 project, text, video, drafts, runs, reports = map(WithPlainErrors, [project, text, video, drafts, runs, reports])
-messages = Messages(runs)
+messages = Messages(runs, workflow)
 
 machine = WithPlainErrors(project.machine)
 machine.share_cards(workflow)

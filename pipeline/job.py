@@ -10,6 +10,7 @@ import inspect
 import json
 import logging
 import os
+import signal
 import sys
 import threading
 import time
@@ -20,9 +21,12 @@ from typing import Any, get_type_hints
 import psutil
 from pydantic import TypeAdapter
 
-from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.errors import LESS_MEMORY, MimicapError, causes, is_out_of_room, no_room
+from mimicap.pipeline.core.printable import PrintableFormatter
+from mimicap.pipeline.core.progress import CLEAR_LINE, LIVE_LINE
 
 log = logging.getLogger("mimicap")
+LOG_ONLY = logging.getLogger("job")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
@@ -44,22 +48,36 @@ def main() -> int:
 
     # Numeric libraries read these when they are imported, which the stage's module is about to do.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(job.threads)))
-    _log_to(job.log)
-    threading.Thread(target=_end_with_snakemake, daemon=True).start()
     began = time.monotonic()
     module, _, function = job.stage.rpartition(".")
     try:
+        _log_to(job.log)
+        threading.Thread(target=_end_with_snakemake, daemon=True).start()
         stage = getattr(importlib.import_module(f"mimicap.pipeline.{module}"), function)
         call(stage, job.files | json.load(sys.stdin), job.threads)
     except MimicapError as error:
         log.error(f"error: {error}")
         return 1
-    except Exception:
-        log.exception("error: this is a fault in mimicap. Please report it, with this log.")
+    except KeyboardInterrupt:
+        LOG_ONLY.warning("stopped by Ctrl-C")  # the workflow says so once, for all its jobs
+        return 128 + signal.SIGINT
+    except Exception as error:
+        LOG_ONLY.exception("the job failed here:")
+        log.error(f"error: {_explain(error)}")
         return 1
     processor = sum(os.times()[:4])  # user and system time, of this process and of its children
-    logging.getLogger("cost").warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
+    LOG_ONLY.warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
     return 0
+
+
+def _explain(error: Exception) -> str:
+    """An exception that no stage foresaw."""
+    for cause in causes(error):
+        if is_out_of_room(cause):
+            return str(no_room(getattr(cause, "filename", None) or "the job's output"))
+        if isinstance(cause, MemoryError) or "can't allocate memory" in str(cause):  # PyTorch's words
+            return f"the job ran out of memory. {LESS_MEMORY}"
+    return f"this is a fault in mimicap ({type(error).__name__}: {error}). Please report it, with the job's log."
 
 
 def _end_with_snakemake() -> None:
@@ -77,13 +95,27 @@ def _log_to(path: Path) -> None:
     """Our own lines go to the terminal and the log. Other libraries' go to the log alone."""
     logging.raiseExceptions = False  # a full disk is reported once, by the stage, and not for each log line
     logging.captureWarnings(True)
-    path.parent.mkdir(parents=True, exist_ok=True)
-    logging.basicConfig(filename=path, filemode="w", encoding="utf-8", format="%(asctime)s %(message)s")
     name = str(path.with_suffix("")).partition("logs/")[2] or path.stem
-    terminal = logging.StreamHandler()
-    terminal.setFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": name}))
+    terminal = _Terminal()
+    terminal.setFormatter(PrintableFormatter(logging.Formatter("[%(job)s] %(message)s", defaults={"job": name})))
     log.addHandler(terminal)
     log.setLevel(logging.INFO)
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = logging.FileHandler(path, "w", encoding="utf-8")
+    file.setFormatter(PrintableFormatter(logging.Formatter("%(asctime)s %(message)s")))
+    logging.getLogger().addHandler(file)
+
+
+class _Terminal(logging.StreamHandler):
+    """Where the workflow keeps a live line, that shows a job's progress, and only a warning gets a line of its own."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.live = LIVE_LINE in os.environ and sys.stderr.isatty()
+        self.setLevel(logging.WARNING if self.live else logging.INFO)
+
+    def format(self, record: logging.LogRecord) -> str:
+        return (CLEAR_LINE if self.live else "") + super().format(record)
 
 
 if __name__ == "__main__":

@@ -2,11 +2,17 @@
 
 import logging
 import sys
+from typing import Annotated
 
 import typer
 
+import mimicap
 from mimicap.pipeline.cli import caption, doctor, export, extract, parse, recast, run, score, sql
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.printable import PrintableFormatter
+from mimicap.pipeline.core.stdout import writing_to_stdout
+
+TYPERS_STATUS_FOR_CTRL_C = 130
 
 app = typer.Typer(
     help="Describe a video in the grammar of any sentence.",
@@ -25,11 +31,33 @@ app.command()(sql.sql)
 app.command(context_settings={"allow_extra_args": True})(doctor.doctor)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"mimicap {mimicap.__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
+    pass
+
+
 def main() -> None:
+    terminal = logging.StreamHandler()
+    terminal.setFormatter(PrintableFormatter())
     log = logging.getLogger("mimicap")
-    log.addHandler(logging.StreamHandler())
+    log.addHandler(terminal)
     log.setLevel(logging.INFO)
     try:
-        app()
+        with writing_to_stdout():
+            app()
     except MimicapError as error:
         sys.exit(f"error: {error}")
+    except SystemExit as ending:
+        if ending.code == TYPERS_STATUS_FOR_CTRL_C:
+            print("\nerror: stopped by Ctrl-C.", file=sys.stderr)
+        raise

@@ -11,7 +11,7 @@ from typing import Annotated
 import typer
 
 from mimicap.pipeline.core.errors import MimicapError
-from mimicap.pipeline.core.printable import printable
+from mimicap.pipeline.core.printable import printable_lines
 
 SHOWN_ROWS = 100
 
@@ -43,12 +43,8 @@ def sql(
                 # DuckDB's table escapes ASCII's control characters, but not the others, nor bidi overrides.
                 with contextlib.redirect_stdout(io.StringIO()) as table:
                     result.show(max_rows=SHOWN_ROWS)
-                print(_printable_lines(table.getvalue()), end="")
+                print(printable_lines(table.getvalue()), end="")
     except duckdb.Error as error:
         raise MimicapError(
-            f"{_printable_lines(str(error))}\nThe views are {', '.join(VIEWS)}. `DESCRIBE clips` lists one's columns."
+            f"{error}\nThe views are {', '.join(VIEWS)}. `DESCRIBE clips` lists one's columns."
         ) from None
-
-
-def _printable_lines(text: str) -> str:
-    return "\n".join(map(printable, text.split("\n")))

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.core.errors import MimicapError, is_out_of_room, no_room
 
 
 @contextmanager
@@ -27,10 +27,8 @@ def atomic(path: Path) -> Iterator[Path]:
             _remove(path)
         draft.replace(path)
     except OSError as error:
-        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
-            raise MimicapError(
-                f"{path}: there is no room to write it. Free some disk space and run the same command again."
-            ) from error
+        if is_out_of_room(error):
+            raise no_room(path) from error
         if error.errno in (errno.EACCES, errno.EROFS) and not os.access(path.parent, os.W_OK):
             raise MimicapError(f"{path}: its folder cannot be written to. Choose another folder.") from error
         raise

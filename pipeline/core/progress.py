@@ -9,6 +9,8 @@ from typing import TypeVar
 T = TypeVar("T")
 log = logging.getLogger(__name__)
 SECONDS_BETWEEN_LINES = 20
+# Set in jobs' environment while the workflow keeps a live line on the terminal, and the code that wipes that line.
+LIVE_LINE, CLEAR_LINE = "MIMICAP_LIVE_LINE", "\r\x1b[K"
 
 
 def progress(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:

@@ -1,7 +1,6 @@
 """What makes a video's vectors. Each kind of backbone says where its weights lie, fetches them and builds itself."""
 
 import hashlib
-import os
 import re
 from abc import abstractmethod
 from pathlib import Path
@@ -12,6 +11,7 @@ import yaml
 from pydantic import Discriminator, Field, Tag, model_serializer, model_validator
 
 from mimicap.pipeline.core import downloads, hub
+from mimicap.pipeline.core.caches import cache_path
 from mimicap.pipeline.core.downloads import DOWNLOADS
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.paths import HUB_MODEL
@@ -89,8 +89,8 @@ class NetworkBackbone(BackboneKind):
             return None
         path = Path(expected)
         if not path.exists() and expected != self.weights:
-            cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mimicap")
-            if not (path := cache / path.relative_to(DOWNLOADS)).exists():
+            path = cache_path("mimicap", *path.relative_to(DOWNLOADS).parts)
+            if not path.exists():
                 self.fetch(path)
         return path
 

@@ -38,6 +38,8 @@ class Pack:
         self.width = self.recipe["shape"][-1]
         self.places = math.prod(self.recipe["shape"][:-1])
         shape = sum(clip["rows"] for clip in self.clips.values()), self.places, self.width
+        if not (folder / VECTORS).is_file():
+            raise MimicapError(f"{folder}: its {VECTORS} is gone. Delete the whole folder and rerun, to pack it again.")
         if (folder / VECTORS).stat().st_size != 2 * math.prod(shape):
             raise MimicapError(f"{folder}: it is not the size that its index says. Delete it and rerun.")
         self._vectors = np.memmap(folder / VECTORS, np.float16, "r", shape=shape) if self.clips else np.empty(shape)

@@ -4,6 +4,7 @@ import functools
 import inspect
 import json
 import os
+import re
 import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
@@ -19,6 +20,7 @@ Arguments = Mapping[str, Any] | Callable[[Wildcards], Mapping[str, Any]]
 # Every rule's shell command. Snakemake reruns a rule whose command text changes, so this must never change.
 # Settings go through a pipe, since a shard's time ranges can be longer than one argument may be.
 CALL = "printf %s {params.settings:q} | {params.call} --threads {threads} --log {log:q}"
+WILDCARD = re.compile(r"\{\s*[.\w]+\s*(,[^{}]*)?\}")
 
 
 def stage(
@@ -66,9 +68,21 @@ def _guarded(value: Any) -> Any:
     @functools.wraps(value)
     def guarded(*arguments: Any, **keywords: Any) -> Any:
         with plain_errors():
-            return _guarded(value(*arguments, **keywords))
+            result = value(*arguments, **keywords)
+            _refuse_braces(result)
+            return _guarded(result)
 
     return guarded
+
+
+def _refuse_braces(inputs: Any) -> None:
+    """Snakemake reads `{word}` in an input's path as a wildcard, and has no way to escape it."""
+    for path in inputs if isinstance(inputs, list) else [inputs]:
+        if isinstance(path, str) and (wildcard := WILDCARD.search(path)) and os.path.lexists(path):
+            raise MimicapError(
+                f"{path}: Snakemake would take the {wildcard[0]} in this path for a wildcard. "
+                "Rename it without the braces, or give the path of a link to it."
+            )
 
 
 @contextmanager

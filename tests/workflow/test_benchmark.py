@@ -64,7 +64,7 @@ def test_a_checkpoint_is_used_as_it_is_even_where_its_own_method_has_changed(toy
 
     changed = toy.settings["smcg"] | {"training": {"epochs": 7}}
     toy.configure(smcg=changed, method_settings={"theirs": {"family": "smcg", "checkpoint": SMCG}})
-    assert "rule train" not in toy.run("results/toy/cpu/tiny/theirs/seed0/test/predictions.parquet")
+    assert "done: train" not in toy.run("results/toy/cpu/tiny/theirs/seed0/test/predictions.parquet")
     assert captions(toy, "toy/cpu/tiny/theirs") == captions(toy, "toy/cpu/tiny/smcg-all-rec")
 
 

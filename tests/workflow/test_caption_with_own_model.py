@@ -29,7 +29,7 @@ def test_a_method_that_only_steers_shares_a_model_and_the_command_obeys_its_stee
     steering = {"content_bonus": 0, "common_bonus": 50, "tag_bonus": 0, "place_bonus": 0}
     toy.configure(scaffold=toy.settings["smcg"], method_settings={"dull": {"family": "scaffold", "steering": steering}})
     runs = [f"results/toy/cpu/tiny/{method}/seed0" for method in ("scaffold-no-repeats", "dull")]
-    output = toy.run(*(f"{run}/test/predictions.parquet" for run in runs))
+    output = toy.run(*(f"{run}/test/predictions.parquet" for run in runs), "--printshellcmds")
     assert output.count("rule train:") == 1
 
     said = []

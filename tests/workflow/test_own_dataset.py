@@ -24,7 +24,7 @@ def test_a_bad_video_is_a_row_and_lowers_the_coverage(finished_toy):
 
 
 def test_missing_java_is_said_before_training_and_costs_only_meteor(finished_toy):
-    assert finished_toy.output.index("METEOR needs Java") < finished_toy.output.index("rule train")
+    assert finished_toy.output.index("METEOR needs Java") < finished_toy.output.index("/train] ")
     row = finished_toy.table("toy")["smcg-all-rec"]
     assert row["meteor"] == ""
     assert all(np.isfinite(float(row[name])) for name in ("ted", "ted_no_s", "cos", "bleu4", "rouge_l", "cider", "lsa"))

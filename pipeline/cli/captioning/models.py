@@ -2,7 +2,6 @@
 
 import hashlib
 import logging
-import os
 import re
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +12,7 @@ import mimicap
 from mimicap.model.options import Steering
 from mimicap.pipeline.config import OWN_FILE, load_config
 from mimicap.pipeline.core import hub, tables
+from mimicap.pipeline.core.caches import cache_path
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.paths import WEIGHTS
 from mimicap.pipeline.drafting.settings import DraftSettings
@@ -60,8 +60,7 @@ def choose_model(model: str | None, endpoint: str | None) -> TrainedModel | Draf
             raise
         log.warning(f"warning: the small model is used, and most of its captions are false. {error}")
         return TrainedModel(SMALL)
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "mimicap", "replies")
-    return DraftModel(settings, folders, cache if settings.endpoint else None)
+    return DraftModel(settings, folders, cache_path("mimicap", "replies") if settings.endpoint else None)
 
 
 def _is_a_name(model: str) -> bool:
