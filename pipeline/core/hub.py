@@ -22,7 +22,10 @@ MODEL_FILES = ["*.json", "*.txt", "*.model", "*.jinja", "model*.safetensors"]
 def fetch(name: str, target: Path, file: str | None = None, otherwise: str = "") -> None:
     """The model `name` as a folder, or one `file` of it. `otherwise` names the setting that does without."""
     from huggingface_hub import hf_hub_download, snapshot_download
+    from huggingface_hub.utils import disable_progress_bars
 
+    disable_progress_bars()  # jobs share the terminal with one another, and with the workflow's live line
+    log.info(f"downloading {HUB}/{name}")
     with atomic(target) as draft, tempfile.TemporaryDirectory(dir=draft.parent, prefix=".") as scratch:
         try:
             if file:
