@@ -16,6 +16,14 @@ def doctor(
     config: Annotated[
         list[str] | None, typer.Option(metavar="KEY=VALUE...", help="As for the workflow. mimicap.yaml is read too.")
     ] = None,
+    estimate: Annotated[
+        str | None,
+        typer.Option(
+            metavar="TARGET",
+            help="Time a few batches here, and give the time and disk that each stage of TARGET will take. "
+            "A hub model that must be timed is downloaded.",
+        ),
+    ] = None,
 ) -> None:
     """Say what a run on a dataset needs, what is missing, and where to get it. It writes and downloads nothing."""
     from mimicap.pipeline.cli.checks import machine
@@ -27,6 +35,10 @@ def doctor(
     if "=" in dataset:  # no dataset was named, so the second setting landed here
         dataset, words = "demo", [dataset, *words]
     project = Project(dict(map(read_setting, words)))
+    if estimate:
+        from mimicap.pipeline.cli.estimate.table import estimate_of
+
+        return print(estimate_of(project, estimate, words))
     inputs = Inputs(project, dataset)
     preset = inputs.config.preset
     print(f"{dataset}, with the {preset} preset, for {', '.join(inputs.methods)}\n")

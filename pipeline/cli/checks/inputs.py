@@ -1,7 +1,7 @@
 """Checks of a dataset's inputs. They ask the workflow's own planners, so they look where a run would."""
 
 import tempfile
-from collections.abc import Iterator
+from collections.abc import ItemsView, Iterator
 from functools import partial
 from pathlib import Path
 from types import SimpleNamespace
@@ -21,9 +21,14 @@ from mimicap.pipeline.planning.video import VideoPlan
 from mimicap.pipeline.text import nltk_tagger
 
 
-class _Wildcards(SimpleNamespace):
+class Wildcards(SimpleNamespace):
+    """As the planners get them from Snakemake."""
+
     def get(self, name: str) -> Any:
         return getattr(self, name, None)
+
+    def items(self) -> ItemsView[str, Any]:
+        return vars(self).items()
 
 
 class Inputs:
@@ -33,7 +38,7 @@ class Inputs:
         self.video = VideoPlan(project, self.text)
         self.runs = RunPlan(project, self.text, self.video)
         self.methods = {name: self.config.method(name) for name in self.config.methods_of(dataset)}
-        self.wildcards = _Wildcards(dataset=dataset, **self.text.labels(self.config))
+        self.wildcards = Wildcards(dataset=dataset, **self.text.labels(self.config))
 
     def findings(self) -> Iterator[Finding]:
         if self.dataset == DEMO:
@@ -53,17 +58,17 @@ class Inputs:
             for name in self._hub_models(run["method"], run["features"]):
                 yield attempt(run["method"], partial(self._hub_model, run["method"], name))
             if self.runs.trains(run):
-                trained = _Wildcards(**self.runs.trained_run(run))
+                trained = Wildcards(**self.runs.trained_run(run))
                 finding = attempt(run["method"], partial(self._initial_model, trained))
                 yield from [finding] if finding.detail else []
             if needs.files or needs.checkpoint:
-                yield attempt(run["method"], partial(self._files, _Wildcards(**run)))
+                yield attempt(run["method"], partial(self._files, Wildcards(**run)))
         text, asked = self.text, self.wildcards
         yield attempt(
             "parser", lambda: _file("parser", text.parser(asked), f"{HUB}/stanfordnlp/stanza-en", asked.parser)
         )
         if judge := self.config.judge_parser:
-            judging = _Wildcards(dataset=self.dataset, parser=judge if judge in PARSERS else JUDGE)
+            judging = Wildcards(dataset=self.dataset, parser=judge if judge in PARSERS else JUDGE)
             yield attempt("judge", lambda: _file("judge", text.parser(judging), f"{HUB}/stanfordnlp/stanza-en", judge))
         yield attempt("tagger", lambda: _file("tagger", text.tagger(asked), nltk_tagger.URL, "the parser's own tags"))
         yield attempt("word vectors", self._vectors)
@@ -82,8 +87,8 @@ class Inputs:
         if any(method.has_exemplars for method in self.methods.values()):
             yield attempt("exemplars", self._corpus)
 
-    def _annotations(self, clips: Path) -> Finding:
-        dataset, captions = self.project.dataset(self.dataset), clips.with_name("captions")
+    def write_annotations(self, clips: Path, captions: Path) -> None:
+        dataset = self.project.dataset(self.dataset)
         if dataset.has_no_captions:
             untrained.list_videos(self.video.folder(self.dataset), clips, captions)
         else:
@@ -91,12 +96,15 @@ class Inputs:
             annotations.build(self.text.annotation_files(whole), self.project.dataset(whole).source, clips, captions)
         if dataset.part_of:
             untrained.select(Path(str(self.text.test_ids(self.wildcards))), clips, captions, clips, captions)
+
+    def _annotations(self, clips: Path) -> Finding:
+        self.write_annotations(clips, clips.with_name("captions"))
         about = tables.CLIPS.about(clips)
         sizes = ", ".join(f"{count:,} {split}" for split, count in about["clips"].items())
         return Finding("ok", "annotations", f"{sizes} clips, with {about['captions']:,} captions")
 
     def _videos(self, subject: str, backbone: str, clips: Path) -> Finding:
-        asked = _Wildcards(dataset=self.dataset, backbone=backbone)
+        asked = Wildcards(dataset=self.dataset, backbone=backbone)
         source, coverage = self.video.source(asked), clips.with_name("coverage")
         if not clips.exists():
             return Finding("warning", subject, f"{source} is there, but cannot be checked without the annotations")
@@ -117,7 +125,7 @@ class Inputs:
         return list(dict.fromkeys(filter(None, [*names, self.config.similarity])))
 
     def _weights(self, backbone: str, origin: str) -> Finding:
-        weights = self.video.weights(_Wildcards(dataset=self.dataset, store=backbone))
+        weights = self.video.weights(Wildcards(dataset=self.dataset, store=backbone))
         return _file(backbone, weights, origin, "random weights, which are for tests")
 
     def _hub_models(self, method: str, features: str) -> list[str]:
@@ -131,11 +139,11 @@ class Inputs:
     def _hub_model(self, method: str, name: str) -> Finding:
         return _file(method, self.project.hub_model(name, f"method_settings.{method}"), f"{HUB}/{name}")
 
-    def _initial_model(self, run: _Wildcards) -> Finding:
+    def _initial_model(self, run: Wildcards) -> Finding:
         """It has no detail for a method that trains from nothing, on a dataset that allows it."""
         return Finding("ok", run.method, str(self.runs.initial_model(run) or ""))
 
-    def _files(self, run: _Wildcards) -> Finding:
+    def _files(self, run: Wildcards) -> Finding:
         return Finding("ok", run.method, ", ".join(self.runs.files(run) or [str(self.runs.model(run))]))
 
     def _vectors(self) -> Finding:
