@@ -95,11 +95,15 @@ def caption(
 def _format(name: str | None, as_json: bool, out: Path | None) -> str:
     if as_json and name not in (None, "json"):
         raise MimicapError(f"--json and --format {name} disagree. Give one of them.")
-    if as_json or name or not out:
-        return "json" if as_json else str(name or "text")
-    if out.suffix.lower() not in SUFFIXES:
+    given = "json" if as_json else name
+    if not out:
+        return str(given or "text")
+    implied = SUFFIXES.get(out.suffix.lower())
+    if not given and not implied:
         raise MimicapError(f"{printable(str(out))}: its suffix is none of {', '.join(SUFFIXES)}. Add --format.")
-    return SUFFIXES[out.suffix.lower()]
+    if given and implied not in (given, "text", None):
+        raise MimicapError(f"{printable(str(out))}: its suffix says {implied}, and the format is {given}. Change one.")
+    return str(given or implied)
 
 
 def _seconds(option: str, time: str | None) -> float | None:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.printable import printable
+from mimicap.pipeline.video.excerpt import FRAME_RATE
 from mimicap.pipeline.video.images import are_frames, in_order
 from mimicap.pipeline.video.scan import VIDEO_SUFFIXES, VideoFile
 
@@ -37,7 +38,10 @@ def find_media(path: Path, images: str = "auto") -> Iterator[VideoFile | tuple[P
     pictures = {folder: ordered for folder, names in listed.items() if (ordered := in_order(names))}
     if found and images == "auto":
         if count := sum(map(len, pictures.values())):
-            log.info(f"{printable(str(path))}: images beside videos are left out ({count:,}). `--images` takes them.")
+            log.info(
+                f"note: {printable(str(path))}: images beside videos are left out ({count:,}). "
+                "`--images stills` or `--images frames` takes them."
+            )
     else:
         found += _stills_and_frames(pictures, images)
     if not found and not faults:
@@ -55,10 +59,10 @@ def _stills_and_frames(pictures: dict[Path, list[str]], images: str) -> list[Pat
     if images == "auto":
         videos = {folder for folder, names in pictures.items() if are_frames(folder, names)}
         if videos:
-            others = f" (and so in {len(videos) - 1:,} other folders)" if len(videos) > 1 else ""
+            others = f" ({len(videos):,} folders are so)" if len(videos) > 1 else ""
             log.warning(
                 f"note: {printable(str(min(videos)))}: its images are taken as one video's frames{others}. "
-                "`--images stills` captions each image."
+                f"`--fps` gives their rate, if it is not {FRAME_RATE:g}. `--images stills` captions each image."
             )
     else:
         videos = set(pictures) if images == "frames" else set()

@@ -6,6 +6,7 @@ import io
 import json
 import os
 import shutil
+import signal
 import unicodedata
 from pathlib import Path
 
@@ -19,6 +20,8 @@ from typer.testing import CliRunner
 import mimicap
 from mimicap.pipeline.cli.captioning import drafted
 from mimicap.pipeline.cli.main import app
+from mimicap.pipeline.core import progress
+from mimicap.pipeline.video import scenes
 
 pytestmark = pytest.mark.xdist_group("caption")
 COLOURS = {"red": (200, 30, 30), "green": (30, 200, 30), "blue": (30, 30, 200)}
@@ -148,6 +151,40 @@ def test_stills_and_frames(run):
     assert [row["end"] for row in rows] == ["", "", "", "2.0", "4.0", "6.0"]
 
 
+def test_subtitles_are_named_after_their_videos(run):
+    for name in "take.1", "take.2":
+        Path("library", name).mkdir()
+        Image.new("RGB", (64, 48), COLOURS["red"]).save(f"library/{name}/1.jpg")
+    Path("library/2.mp4").rename("library/day.2.mp4")
+    assert run("library", "--images", "frames", "--format", "srt", "--out", "subtitles").exit_code == 0
+    assert sorted(path.stem for path in Path("subtitles").glob("*.srt")) == ["0", "1", "day.2", "take.1", "take.2"]
+    run("joined.mp4", "--scenes", "--format", "srt", "--out", "notes.txt")
+    assert Path("notes.txt").read_text().count(" --> ") == 3
+
+
+def test_long_work_shows_its_progress(run, caplog, monkeypatch):
+    monkeypatch.setattr(progress, "SECONDS_BETWEEN_LINES", 0)
+    monkeypatch.setattr(scenes, "LARGE_FILE", Path("joined.mp4").stat().st_size - 1)
+    caplog.set_level("INFO", "mimicap")
+    run("library", "--out", "out.csv", "--scenes")
+    assert "captioned: 2 of 3" in caplog.text and "finding its cuts" not in caplog.text
+    run("library", "joined.mp4", "--out", "out.csv", "--scenes")
+    for line in "1 to caption, and 3 done before", "joined.mp4: finding its cuts", "scenes of joined.mp4: 2 of 3":
+        assert line in caplog.text
+
+
+def test_ctrl_c_keeps_the_captions_and_says_how_to_carry_on(run, eyes, caplog, monkeypatch):
+    def interrupt_at_blue(prompt, reply=eyes.reply):
+        if "blue" in (said := reply(prompt)):
+            os.kill(os.getpid(), signal.SIGINT)
+        return said
+
+    monkeypatch.setattr(eyes, "reply", interrupt_at_blue)
+    assert run("library", "--out", "out.csv").exit_code == 130
+    assert [row["sentence"] for row in table("out.csv")] == SAID[:2]
+    assert "the same command carries on" in caplog.text
+
+
 @pytest.mark.parametrize(("video", "out"), [("library", "out.csv"), ("joined.mp4", "out.srt")])
 def test_a_broken_run_keeps_its_captions_and_resumes(run, eyes, video, out):
     run(video, "--scenes", "--out", f"whole.{out}")
@@ -199,6 +236,8 @@ def test_out_never_replaces_other_work_unasked(run):
         ("--format srt", "Add `--out FOLDER`"),
         ("--out all.srt", "Give --out a folder"),
         ("--out captions.xlsx", "Add --format"),
+        ("--out captions.vtt --format srt", "its suffix says vtt"),
+        ("--out captions.csv --json", "its suffix says csv"),
         ("--out library --json", "not a regular file"),
         ("--out library/0.mp4 --json --overwrite", "one of the files to caption"),
         ("--out joined.mp4/out.csv", "cannot be written"),

@@ -48,7 +48,11 @@ def caption_all(
         with output.resumed(captioner.settings | asdict(selection) | {"like": like, "format": form.name}, overwrite):
             total, waiting = len(output.videos), len(output.waiting)
             log.info(f"{waiting:,} to caption" + (f", and {total - waiting:,} done before" if waiting < total else ""))
-            failed = _send(captioner.each(output.waiting, like, selection, output.done), waiting, output.add)
+            try:
+                failed = _send(captioner.each(output.waiting, like, selection, output.done), waiting, output.add)
+            except KeyboardInterrupt:
+                log.warning(f"{printable(str(out))}: it keeps what was done, and the same command carries on.")
+                raise
     log.info(f"{printable(str(out))}: {total - failed:,} of {total:,} captioned")
     return not (errors or failed)
 

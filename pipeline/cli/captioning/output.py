@@ -39,17 +39,14 @@ class Output:
     """One file, or for subtitles, a folder with a file for each video."""
 
     def __init__(self, out: Path, form: Format, videos: Sequence[VideoFile]) -> None:
-        is_folder = form.subtitles and (out.is_dir() or out.suffix.lower() != f".{form.name}")
+        is_folder = form.subtitles and (out.is_dir() or out.suffix.lower() not in (f".{form.name}", ".txt"))
         self.out, self.form, self.folder = out, form, out if is_folder else out.parent
         self.journal = self.folder / f".{form.name if is_folder else out.name}.resume"
         # Without a byte-order mark, Excel reads CSV in the system's old encoding.
         self.header = ("\ufeff" if form.name == "csv" else "") + form.header
         self.videos = {self._key(video.path): video for video in videos}
         self.files = {
-            key: str(Path(video.name or video.path.resolve().name).with_suffix(f".{form.name}"))
-            if is_folder
-            else out.name
-            for key, video in self.videos.items()
+            key: f"{_stem(video)}.{form.name}" if is_folder else out.name for key, video in self.videos.items()
         }
         self.waiting: list[VideoFile] = []
         self.done: set[tuple[VideoFile, int]] = set()
@@ -165,6 +162,12 @@ class Output:
                 f"{self.out}: it cannot be written ({error.strerror}). "
                 "Put that right and run the same command again, or choose another --out."
             ) from error
+
+
+def _stem(video: VideoFile) -> Path:
+    """Its path below the folder that was searched. A dot in the name of a folder of frames begins no suffix."""
+    name = Path(video.name or video.path.resolve().name)
+    return name if video.path.is_dir() else name.with_suffix("")
 
 
 def _stamp(video: VideoFile) -> str:
