@@ -1,11 +1,12 @@
-# Each target sets up .venv first, if it is missing or the dependencies have changed.
+# Each target but gpu-check sets up .venv first, if it is missing or the dependencies have changed.
 PYTHON ?= python3
 CORES ?= all
 DATA ?= resources
+DEVICE ?= cuda
 BIN := .venv/bin
 READY := .venv/.installed
 
-.PHONY: demo test test-long test-all coverage lint format bench bundle install
+.PHONY: demo test test-long test-all coverage lint format bench gpu-check bundle install
 
 demo: $(READY)
 	$(BIN)/mimicap run --cores $(CORES)
@@ -38,6 +39,10 @@ format: $(READY)
 
 bench: $(READY)
 	$(BIN)/python -m benchmarks --data $(DATA)
+
+# It installs nothing, since a machine with a card may have no network. With no .venv it uses $(PYTHON).
+gpu-check:
+	$(or $(wildcard $(BIN)/python),$(PYTHON)) -m benchmarks.gpu_check --device $(DEVICE) $(if $(filter cpu,$(DEVICE)),--tiny)
 
 # Trains the bundled weights on $(DATA). They are copied, since Snakemake deletes an output before it remakes it.
 CAPTIONER := results/msrvtt/cpu/resnet18/scaffold/seed0/model

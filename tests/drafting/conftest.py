@@ -3,7 +3,6 @@
 from fractions import Fraction
 from types import SimpleNamespace
 
-import av
 import numpy as np
 import pytest
 
@@ -28,6 +27,8 @@ def striped(number, width=96, height=48):
 
 
 def write_video(path, frames, rate=4):
+    import av  # `make gpu-check` runs this folder's CUDA test without it
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with av.open(str(path), "w") as container:
         stream = container.add_stream("ffv1", Fraction(rate))
