@@ -38,6 +38,7 @@ format: $(READY)
 	$(BIN)/snakefmt Snakefile workflow
 
 bench: $(READY)
+	$(BIN)/pip install --quiet --constraint constraints.txt --editable ".[bench]"
 	$(BIN)/python -m benchmarks --data $(DATA)
 
 # It installs nothing, since a machine with a card may have no network. With no .venv it uses $(PYTHON).

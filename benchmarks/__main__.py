@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import drafting, extraction, long_video, plain_models, search, training
+from benchmarks import drafting, extraction, long_video, plain_models, runtimes, search, training
 from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
@@ -32,6 +32,7 @@ def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable
     videos = data / "msvd" / "videos"
     return {
         "extraction": lambda: extraction.rows(videos, 64, str(device), threads=threads),
+        "runtimes": lambda: runtimes.rows(videos),
         "long-video": lambda: long_video.rows(scan(videos)[0].path, scratch, str(device)),
         "drafting": lambda: drafting.rows(videos, 1 if device.type == "cpu" else 8, str(device)),
         "smcg": lambda: [training.row(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
@@ -46,7 +47,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("resources"))
     parser.add_argument("--device", default="auto")
-    names = "extraction, long-video, drafting, smcg, vct, search, parsing or planning"
+    names = "extraction, runtimes, long-video, drafting, smcg, vct, search, parsing or planning"
     parser.add_argument("only", nargs="*", help=f"{names}; all by default")
     options = parser.parse_args()
     tune_host()  # for the baselines too

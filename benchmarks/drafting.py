@@ -1,9 +1,10 @@
 """Drafting, beside `transformers`' own pipeline on the same frames, a clip at a time.
 
-    python -m benchmarks.drafting VIDEOS [--clips N] [--device auto] [--model NAME]
+    python -m benchmarks.drafting VIDEOS [--clips N] [--frames N] [--device auto] [--model NAME]
 
 The pipeline has our precision, and one tile a frame as we have. For a draft, it writes only the likeliest answer to
-each question, while our time also holds the other samples and the checker.
+each question, while our time also holds the other samples and the checker. With no card, seconds are CPU time
+where that is less than wall time, which leaves out other load.
 """
 
 import argparse
@@ -16,7 +17,8 @@ import numpy as np
 import transformers
 from PIL import Image
 
-from benchmarks.rows import Row, report, timed
+from benchmarks.rows import Row, report
+from mimicap.pipeline.cli.estimate.timing import timed
 from mimicap.pipeline.core import hub
 from mimicap.pipeline.core.devices import acquire_device, tune_host
 from mimicap.pipeline.drafting.drafter import Drafter, caption_questions
@@ -30,6 +32,7 @@ from mimicap.pipeline.video.scan import scan
 Frames = Sequence[np.ndarray]
 # In bfloat16, rounding turns some near ties between two words.
 SAME_SHARE = 0.75
+FRAMES = DraftSettings().frames
 
 
 def ask_pipeline(pipeline: transformers.Pipeline, frames: Frames, question: Question) -> str:
@@ -49,8 +52,10 @@ def ask_ours(model: LocalModel, frames: Frames, question: Question) -> str:
     return next(model.answer(frames, [question._replace(samples=1)]))[0].text
 
 
-def rows(folder: Path, clips: int, device: str = "auto", name: str = DEFAULT_MODEL) -> Iterator[Row]:
-    settings = DraftSettings(model=name)
+def rows(
+    folder: Path, clips: int, device: str = "auto", name: str = DEFAULT_MODEL, count: int = FRAMES
+) -> Iterator[Row]:
+    settings = DraftSettings(model=name, frames=count)
     folders = {each: hub.cached(each, "Check the name and the network.") for each in settings.hub_models}
     decoded = read_frames(map(Clip, scan(folder)[:clips]), settings.frames, settings.size)
     seen = [clip.frames for clip in decoded if clip.frames]
@@ -96,12 +101,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("folder", type=Path, metavar="VIDEOS")
     parser.add_argument("--clips", type=int, default=1)
+    parser.add_argument("--frames", type=int, default=FRAMES, help="of each clip")
     parser.add_argument("--device", default="auto")
     parser.add_argument("--model", default=DEFAULT_MODEL)
     options = parser.parse_args()
     tune_host()  # for the baseline too
     with acquire_device(options.device) as device:
-        report(rows(options.folder, options.clips, str(device), options.model))
+        report(rows(options.folder, options.clips, str(device), options.model, options.frames))
 
 
 if __name__ == "__main__":

@@ -2,7 +2,8 @@
 
     python -m benchmarks.long_video VIDEO [--model small]
 
-VIDEO is any footage. Ten seconds of it are made into 720p H.264, and repeated to make five minutes.
+VIDEO is any footage. Ten seconds of it are made into 720p H.264, and repeated to make five minutes. Seconds are
+CPU time where that is less than wall time, which leaves out other load.
 """
 
 import argparse
@@ -16,7 +17,8 @@ from pathlib import Path
 
 import av
 
-from benchmarks.rows import Row, report, timed
+from benchmarks.rows import Row, report
+from mimicap.pipeline.cli.estimate.timing import timed
 from mimicap.pipeline.drafting.settings import DEFAULT_MODEL
 
 SHORT, LONG, RATE = 10, 300, 25
