@@ -170,6 +170,15 @@ def test_a_job_stops_when_more_than_a_few_sentences_fail(parser, monkeypatch, tm
     assert not (tmp_path / "out4").exists()
 
 
+def test_parsing_imports_neither_transformers_nor_the_compiler_and_leaves_them_to_be_found():
+    script = (
+        "import importlib.util, sys; from mimicap.pipeline.text.parser.load import load_parser;"
+        "assert load_parser().parse(['a dog runs'])[0].tree and importlib.util.find_spec('transformers');"
+        "print(*sys.modules.keys() & {'transformers', 'torch._dynamo'})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", script], text=True).split() == []
+
+
 def test_the_command_keeps_lines_aligned():
     command = [Path(sys.executable).with_name("mimicap"), "parse"]
     result = subprocess.run(

@@ -1,12 +1,13 @@
 """Constituency trees for normalised sentences, from stanza."""
 
 import gc
+import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
+from unittest.mock import patch
 
-import stanza
 import torch
 
 from mimicap.pipeline.core.devices import is_device_fault, is_out_of_memory
@@ -23,17 +24,18 @@ class StanzaParser(Parser):
 
     def __init__(self, folder: Path, device: str = "cpu") -> None:
         self.name = parser_name(folder)
-        self.pipeline = stanza.Pipeline(
-            "en",
-            dir=str(folder),
-            processors=PROCESSORS,
-            tokenize_pretokenized=True,
-            pos_batch_size=BATCH,
-            constituency_batch_size=BATCH,
-            download_method=None,
-            device=device,
-            logging_level="ERROR",
-        )
+        with _no_garbage_collection(), _stanza_for_inference() as stanza:
+            self.pipeline = stanza.Pipeline(
+                "en",
+                dir=str(folder),
+                processors=PROCESSORS,
+                tokenize_pretokenized=True,
+                pos_batch_size=BATCH,
+                constituency_batch_size=BATCH,
+                download_method=None,
+                device=device,
+                logging_level="ERROR",
+            )
 
     def _parse_chunk(self, texts: Sequence[str]) -> list[Parse]:
         """One sentence can fail stanza's whole batch, so a failed batch is halved until that one is alone.
@@ -65,6 +67,31 @@ def _convert(node: Any, depth: int = 1) -> Tree:
     if node.is_preterminal():
         return Tree(node.label, word=node.children[0].label)
     return Tree(node.label, tuple([_convert(child, depth + 1) for child in node.children]))
+
+
+@contextmanager
+def _stanza_for_inference() -> Iterator[Any]:
+    """stanza, less two imports that only its training needs, and that are a third of a short job.
+
+    It imports transformers if it can. And its tagger makes optimizers as it loads, which imports PyTorch's compiler.
+    """
+    hidden = "transformers" not in sys.modules
+    if hidden:
+        sys.modules["transformers"] = None  # type: ignore[assignment]
+    try:
+        import stanza
+        from stanza.models.common import utils
+    finally:
+        if hidden:
+            del sys.modules["transformers"]
+    make_optimizers = utils.get_split_optimizer
+
+    def only_for_bert(name: str, model: Any, *arguments: Any, **keywords: Any) -> dict[str, Any]:
+        """A tagger with a transformer of its own looks its optimizer up."""
+        return make_optimizers(name, model, *arguments, **keywords) if getattr(model, "bert_model", None) else {}
+
+    with patch.object(utils, "get_split_optimizer", only_for_bert):
+        yield stanza
 
 
 @contextmanager
