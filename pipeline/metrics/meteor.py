@@ -6,6 +6,7 @@ import socket
 import subprocess
 import tempfile
 from collections.abc import Iterable, Sequence
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,7 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.metrics.metric import Metric, Sample
 from mimicap.pipeline.metrics.ngrams import Corpus
+from mimicap.pipeline.metrics.paraphrases import write_usable
 
 # The jar's parameters for English, and its weights for exact, stem, synonym and paraphrase matches.
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75
@@ -21,9 +23,9 @@ MATCH_WEIGHTS = np.array([1.0, 0.6, 0.8, 0.6])
 # A reply is pairs of (candidate, reference) counts, but for the chunks. Each kind of match has two pairs.
 LENGTHS, FUNCTION_WORDS, MATCHES, CHUNKS, MATCHED = slice(0, 2), slice(2, 4), slice(4, 20), 20, slice(21, 23)
 REPLY_LENGTH = 23
-# Seconds without a reply after which Java counts as hung. Its first reply takes about ten.
+# Seconds without a reply after which Java counts as hung.
 PATIENCE = 300.0
-JAR = "meteor-1.5.jar"
+JAR, PARAPHRASES = "meteor-1.5.jar", Path("data/paraphrase-en.gz")
 
 
 def meteor_problem() -> str | None:
@@ -40,7 +42,11 @@ def meteor_statistics(corpus: Corpus, patience: float = PATIENCE) -> np.ndarray:
     items = list(zip(corpus.clip_of.tolist(), corpus.candidates, strict=True))
     row = {item: number for number, item in enumerate(dict.fromkeys(items))}
     requests = (_request([*corpus.references[clip], candidate]) for clip, candidate in row)
-    statistics = _ask_jar(requests, len(row), patience)
+    sentences = chain(corpus.candidates, *corpus.references)
+    with tempfile.TemporaryDirectory() as scratch:
+        paraphrases = Path(scratch, PARAPHRASES.name).absolute()
+        write_usable(Path(_jar_folder() or "", PARAPHRASES), sentences, paraphrases)
+        statistics = _ask_jar(requests, len(row), paraphrases, patience)
     # The jar counts no chunk, and so no penalty, for a sentence that matches whole and in order.
     whole = (statistics[:, MATCHED] == statistics[:, LENGTHS]).all(axis=1) & (statistics[:, CHUNKS] == 1)
     statistics[whole, CHUNKS] = 0
@@ -72,11 +78,11 @@ def _request(sentences: Sequence[str]) -> str:
     return " ||| ".join(["SCORE", *cleaned]) + " \n"
 
 
-def _ask_jar(requests: Iterable[str], count: int, patience: float) -> np.ndarray:
-    # Paths are relative to the jar's folder, since the jar cannot find its data from a path with a space.
+def _ask_jar(requests: Iterable[str], count: int, paraphrases: Path, patience: float) -> np.ndarray:
+    # It runs in the jar's folder and is told where its table is, since it cannot find that from a path with a space.
     command = ["java", "-Xmx2G", "-XX:+UseSerialGC", "-XX:-UsePerfData", "-Dfile.encoding=UTF-8"]
     command += ["-Duser.language=en", "-Duser.country=US", "-jar", JAR]
-    command += ["-", "-", "-stdio", "-l", "en", "-norm", "-a", "data/paraphrase-en.gz"]
+    command += ["-", "-", "-stdio", "-l", "en", "-norm", "-a", str(paraphrases)]
     ours, theirs = socket.socketpair()  # unlike a pipe, a socket can time out
     ours.settimeout(patience)
     with tempfile.TemporaryFile() as questions, theirs:

@@ -1,5 +1,6 @@
 """The jar itself takes ten seconds to start, so broken Javas are played by shell scripts."""
 
+import gzip
 import os
 import shutil
 import sys
@@ -11,11 +12,14 @@ import pytest
 
 import mimicap
 from mimicap import MimicapError
+from mimicap.pipeline.metrics import paraphrases
 from mimicap.pipeline.metrics.meteor import meteor, meteor_problem, meteor_statistics
 from mimicap.pipeline.metrics.ngrams import Corpus
 
 REFERENCES = [["a man is slicing an onion", "someone cuts vegetables"], ["two dogs run in the café", ""]]
-# Whole, reordered, stem, synonym, paraphrase, nothing in common, empty, and repeated.
+REFERENCES += [["the united states has a lot of homes"]]
+# Whole, reordered, stem, synonym, paraphrase, nothing in common, empty, repeated, and paraphrases that
+# appear only once the jar has dealt with the punctuation.
 CANDIDATES = [
     (0, "a man is slicing an onion"),
     (0, "an onion is slicing a man"),
@@ -25,6 +29,7 @@ CANDIDATES = [
     (1, "purple"),
     (0, ""),
     (1, "a dog running in a café"),
+    (2, "the U.S. has so-many houses"),
 ]
 CORPUS = Corpus([text for _, text in CANDIDATES], np.array([clip for clip, _ in CANDIDATES]), REFERENCES)
 REPLY = " ".join(["1.0"] * 23)
@@ -33,6 +38,7 @@ REPLY = " ".join(["1.0"] * 23)
 @pytest.fixture
 def java(tmp_path, monkeypatch):
     def install(script):
+        monkeypatch.setattr("mimicap.pipeline.metrics.meteor.write_usable", lambda *_: None)  # it takes seconds
         (tmp_path / "java").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "java").chmod(0o755)
         monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
@@ -52,6 +58,7 @@ def test_it_equals_pycocoevalcap_from_an_awkward_install_in_a_german_locale(tmp_
     before = sorted(install.rglob("*"))
     monkeypatch.delitem(sys.modules, "pycocoevalcap")
     monkeypatch.syspath_prepend(install.parent)
+    monkeypatch.setattr("tempfile.tempdir", str(install.parent))
     monkeypatch.setenv("JAVA_TOOL_OPTIONS", "-Duser.language=de -Duser.country=DE -Dfile.encoding=US-ASCII")
     separators = Corpus(
         [text.replace(" is ", " |||\nis ") for text in CORPUS.candidates],
@@ -66,18 +73,28 @@ def test_it_equals_pycocoevalcap_from_an_awkward_install_in_a_german_locale(tmp_
     assert sorted(install.rglob("*")) == before
 
 
+@pytest.mark.parametrize("block", [7, 1000])
+def test_only_paraphrases_that_cannot_match_are_dropped(tmp_path, monkeypatch, block):
+    kept = ["0.1\nus\nunited states\n", "0.2\n000 homes\nn't café\n", "0.3\nstates\nhomes\n"]
+    dropped = ["0.4\nus\nunited kingdom\n", "0.5\nhome\nhomes\n"]
+    (tmp_path / "all.gz").write_bytes(gzip.compress("".join([*dropped, *kept[:2], *dropped, kept[2]]).encode()))
+    monkeypatch.setattr(paraphrases, "BLOCK_BYTES", block)
+    paraphrases.write_usable(tmp_path / "all.gz", ["U.S. homes", "united-states"], tmp_path / "some.gz")
+    assert gzip.decompress((tmp_path / "some.gz").read_bytes()).decode() == "".join(kept)
+
+
 def test_a_repeated_item_is_sent_once(java, tmp_path):
     java(f'tee "{tmp_path}/sent" | while read line; do echo {REPLY}; done')
-    assert len(meteor_statistics(CORPUS)) == 8
-    assert len((tmp_path / "sent").read_bytes().splitlines()) == 7
+    assert len(meteor_statistics(CORPUS)) == 9
+    assert len((tmp_path / "sent").read_bytes().splitlines()) == 8
 
 
 @pytest.mark.parametrize(
     ("script", "message"),
     [
-        ("echo OutOfMemoryError >&2; exit 3", "status 3 after 0 of 7 replies.*OutOfMemoryError"),
+        ("echo OutOfMemoryError >&2; exit 3", "status 3 after 0 of 8 replies.*OutOfMemoryError"),
         ("echo Could not reserve enough space; exit 1", "Could not reserve"),
-        (f"echo {REPLY}", "after 1 of 7 replies"),
+        (f"echo {REPLY}", "after 1 of 8 replies"),
         ("while read line; do echo 1.0 2.0; done", "METEOR failed"),
     ],
 )
