@@ -12,7 +12,7 @@ from pathlib import Path
 
 import torch
 
-from benchmarks import drafting, extraction, long_video, plain_models, runtimes, search, training
+from benchmarks import demo, drafting, extraction, long_video, plain_models, runtimes, search, steps, training
 from benchmarks.parsing import parsing
 from benchmarks.planning import dry_run
 from benchmarks.rows import Row, report
@@ -26,7 +26,7 @@ SIZES = {"cpu": (48, 3, 10), "cuda": (400, 30, 20)}
 
 
 def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable[[], Iterable[Row]]]:
-    clips, steps, searched = SIZES[device.type]
+    clips, plain_steps, searched = SIZES[device.type]
     sample = cache(lambda: Sample(data, clips, scratch))
     threads = torch.get_num_threads()
     videos = data / "msvd" / "videos"
@@ -35,11 +35,13 @@ def parts(data: Path, device: torch.device, scratch: Path) -> dict[str, Callable
         "runtimes": lambda: runtimes.rows(videos),
         "long-video": lambda: long_video.rows(scan(videos)[0].path, scratch, str(device)),
         "drafting": lambda: drafting.rows(videos, 1 if device.type == "cpu" else 8, str(device)),
-        "smcg": lambda: [training.row(sample(), "smcg-all-rec", plain_models.smcg_loss, device, steps)],
-        "vct": lambda: [training.row(sample(), "vct", plain_models.vct_loss, device, steps)],
+        "smcg": lambda: [training.row(sample(), "smcg-all-rec", plain_models.smcg_loss, device, plain_steps)],
+        "vct": lambda: [training.row(sample(), "vct", plain_models.vct_loss, device, plain_steps)],
+        "steps": lambda: steps.rows(sample(), scratch),
         "search": lambda: search.rows(sample(), device, searched),
         "parsing": lambda: [parsing(sample(), data, 300)],
         "planning": lambda: [dry_run(scratch)],
+        "demo": lambda: [demo.row(scratch)],
     }
 
 
@@ -47,7 +49,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     parser.add_argument("--data", type=Path, default=Path("resources"))
     parser.add_argument("--device", default="auto")
-    names = "extraction, runtimes, long-video, drafting, smcg, vct, search, parsing or planning"
+    names = "extraction, runtimes, long-video, drafting, smcg, vct, steps, search, parsing, planning or demo"
     parser.add_argument("only", nargs="*", help=f"{names}; all by default")
     options = parser.parse_args()
     tune_host()  # for the baselines too

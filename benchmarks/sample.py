@@ -39,7 +39,7 @@ class Sample:
             if parse.tree
         ]
         self.words = commonest((text.split() for texts in self.texts.values() for text in texts), min_count=2)
-        self.packs = {kind: _generated_pack(scratch / kind, self.clips, *size) for kind, size in PACKS.items()}
+        self.packs = {kind: generated_pack(scratch / kind, self.clips, *size) for kind, size in PACKS.items()}
 
     def build(self, method: str, device: torch.device) -> tuple[ModelConfig, Captioner, dict[str, Pack]]:
         network = CONFIG.method(method).network
@@ -57,7 +57,7 @@ class Sample:
         return config, config.build().to(device), packs
 
 
-def _generated_pack(folder: Path, clips: list[str], rows: int, shape: list[int]) -> Pack:
+def generated_pack(folder: Path, clips: list[str], rows: int, shape: list[int]) -> Pack:
     index = [{"clip_id": clip, "first": at * rows, "rows": rows} for at, clip in enumerate(clips)]
     tables.PACKED.write(folder / INDEX, index, {"recipe": {"shape": shape}})
     vectors = np.random.default_rng(0).standard_normal((len(clips) * rows, *shape), np.float32)

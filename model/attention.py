@@ -5,7 +5,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor, nn
 
-CACHED_FLOATS = 1 << 18  # for each thread
+CACHED_FLOATS = 1 << 18  # a released name, which nothing here reads
 
 
 class Memory(NamedTuple):
@@ -37,26 +37,9 @@ class AdditiveAttention(nn.Module):
 
     def forward(self, queries: Tensor, memory: Memory) -> Tensor:
         """[rows, queries, query width] to the weighted means of the values, [rows, queries, value width]."""
-        queries = self.query(queries)
-        if queries.is_cpu and not torch.is_grad_enabled():
-            scores = self._scores_in_cache(queries, memory)
-        else:
-            scores = self.score((memory.keys[:, None] + queries[:, :, None]).tanh_()).squeeze(-1) + memory.bias
+        return self.attend(self.query(queries), memory)
+
+    def attend(self, queries: Tensor, memory: Memory) -> Tensor:
+        """For queries that have been through `query`."""
+        scores = self.score((memory.keys[:, None] + queries[:, :, None]).tanh_()).squeeze(-1) + memory.bias
         return scores.softmax(-1) @ memory.values
-
-    def _scores_in_cache(self, queries: Tensor, memory: Memory) -> Tensor:
-        """A few rows at a time, less their padding. With no gradient to keep, the sums need never reach memory.
-
-        tanh(x) = 2 sigmoid(2x) - 1. The sigmoid is the faster, and the softmax ignores the constant.
-        """
-        scores, doubled = memory.bias.repeat(1, queries.shape[1], 1), 2 * queries[:, :, None]
-        real_so_far = memory.bias[:, 0].isfinite().cumsum(-1)
-        lengths = (real_so_far.argmax(-1) + 1).tolist()  # to the last real position
-        floats_a_row = queries.shape[1] * memory.keys[0].numel()
-        rows = max(CACHED_FLOATS * torch.get_num_threads() // floats_a_row, 1)
-        for first in range(0, len(scores), rows):
-            some = slice(first, first + rows)
-            length = max(lengths[some])
-            hidden = doubled[some].add(memory.keys[some, None, :length], alpha=2).sigmoid_()
-            scores[some, :, :length].add_(self.score(hidden).squeeze(-1), alpha=2)
-        return scores

@@ -38,6 +38,9 @@ class Captioner(nn.Module, ABC):
         """About how much `losses` keeps for the backward pass, for one item of these lengths. 0 if it is little."""
         return 0
 
+    def compile_cell(self, backend: str = "inductor") -> None:
+        """Have `torch.compile` fuse each time step of training. A model with no loop over time has nothing to fuse."""
+
     @abstractmethod
     def begin(self, prompt: Prompt) -> tuple[Any, State]:
         """Encode the prompt: a context of tensors [items, ...], and a first state of tensors [items, 1, ...]."""

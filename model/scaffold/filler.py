@@ -13,6 +13,7 @@ from torch.nn import functional
 from mimicap.model.attention import Memory
 from mimicap.model.batch import END, PAD, Batch, Padded, Prompt, take
 from mimicap.model.captioner import Captioner, State
+from mimicap.model.layers import Dropout, Lstm
 from mimicap.model.options import SLOT_TOKENS, ScaffoldOptions, Steering
 from mimicap.model.scaffold.preferences import Preferences
 
@@ -32,14 +33,14 @@ class Scaffold(Captioner):
     def __init__(self, options: ScaffoldOptions, widths: Mapping[str, int], words: int, syntax_tokens: int) -> None:
         super().__init__(widths)
         width, half = options.width, options.width // 2
-        self.dropout, self.frame_dropout = nn.Dropout(options.dropout), nn.Dropout(options.frame_dropout)
+        self.dropout, self.frame_dropout = Dropout(options.dropout), Dropout(options.frame_dropout)
         # Frames are read one by one, so a model that learnt from a few stills can be shown thirty.
         self.frame_encoder = nn.Linear(widths["frames"], width)
         self.slot_embedding = nn.Embedding(syntax_tokens, half)
-        self.look_ahead = nn.LSTM(half, width - half, batch_first=True)
+        self.look_ahead = Lstm(half, width - half, batch_first=True)
         self.embedding = nn.Embedding(words, width)
         self.from_plan = nn.Linear(2 * width, width)
-        self.decoder = nn.LSTM(width, width, batch_first=True)
+        self.decoder = Lstm(width, width, batch_first=True)
         self.query = nn.Linear(width, width, bias=False)
         self.merge = nn.Linear(3 * width, width)
         self.norm = nn.LayerNorm(width)

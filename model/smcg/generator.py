@@ -1,6 +1,6 @@
 """The encoder-decoder-reconstructor of Figure 2, and the two trained baselines as settings of it."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 import torch
 from torch import Tensor, nn
@@ -9,10 +9,12 @@ from torch.nn import functional
 from mimicap.model.attention import AdditiveAttention, Memory
 from mimicap.model.batch import Batch, Padded, Prompt, take
 from mimicap.model.captioner import Captioner, State
+from mimicap.model.layers import Dropout, Lstm
 from mimicap.model.options import SmcgOptions
 from mimicap.model.smcg.cells import ModulatedCell, PlainCell
 from mimicap.model.smcg.reconstructors import SyntaxReconstructor, VideoReconstructor
 from mimicap.model.smcg.syntax_encoder import SyntaxEncoder
+from mimicap.model.smcg.teacher_forcing import modulated_states
 
 Context = tuple[Memory, Memory | None]  # the video and the syntax, each with a row an item
 
@@ -21,10 +23,11 @@ class Smcg(Captioner):
     def __init__(self, options: SmcgOptions, widths: Mapping[str, int], words: int, syntax_tokens: int) -> None:
         super().__init__(widths)
         self.options = options
+        self._compiled: Callable[..., State] | None = None
         width, attention = options.width, options.attention_width
-        self.dropout = nn.Dropout(options.dropout)
+        self.dropout = Dropout(options.dropout)
 
-        self.video_encoder = nn.LSTM(widths["frames"], width, batch_first=True)
+        self.video_encoder = Lstm(widths["frames"], width, batch_first=True)
         self.video_attention = AdditiveAttention(width, width, attention)
         if options.control != "none":
             self.syntax_encoder = SyntaxEncoder(syntax_tokens, options.syntax_embedding_width, width)
@@ -92,14 +95,20 @@ class Smcg(Captioner):
         """Each token and frame passes through two LSTMs, and meets each word in two attentions."""
         return 4 * (syntax + frames) * (40 * self.options.width + 2 * words * self.options.attention_width)
 
+    def compile_cell(self, backend: str = "inductor") -> None:
+        self._compiled = torch.compile(self._advance, dynamic=True, backend=backend)
+
     def _teacher_force(self, batch: Batch) -> Padded:
         """H^g, [items, length, width]."""
         context, state = self.begin(batch.prompt)
         from_words = self.from_word(self.dropout(self.embedding(batch.words.previous())))
         mask = batch.words.mask
-        states = []
+        video, syntax = context
+        if syntax and self.options.control == "modulate" and not self._compiled:
+            return Padded(modulated_states(self, video, syntax, state, from_words, mask), mask)
+        advance, states = self._compiled or self._advance, []
         for position, from_word in enumerate(from_words.split(1, 1)):
-            state = self._advance(context, state, from_word, position, mask[:, position])
+            state = advance(context, state, from_word, position, mask[:, position])
             states.append(state[0])
         return Padded(torch.cat(states, 1), mask)
 

@@ -3,6 +3,8 @@
 Both take `values` [rows, beams, width], the time step, and in training `live` [rows]: False past a caption's end.
 """
 
+from typing import Any
+
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -42,17 +44,34 @@ class StepBatchNorm(nn.Module):
         values = values.to(self.mean.dtype)
         known = (self.updates.count_nonzero() - 1).clamp(0, position).view(1)
         mean, variance = self.mean.index_select(0, known), self.variance.index_select(0, known)
-        if self.training and live is not None and position < self.STEPS:
+        if not (self.training and live is not None and position < self.STEPS):
+            return (values - mean) * (variance + EPSILON).rsqrt()
+        with torch.no_grad(), torch.autocast(values.device.type, enabled=False):
             count = live.sum()
             enough = count >= self.FEWEST_ROWS
-            weights = (live / count.clamp(min=1))[:, None, None]
-            batch_mean = (weights * values).sum((0, 1))
-            batch_variance = (weights * (values - batch_mean).square()).sum((0, 1))
-            with torch.no_grad():
-                self.updates[position] += enough
-                # A plain mean of the first batches, so that the starting values leave no trace.
-                rate = enough * self.updates[position].clamp(min=1).reciprocal().clamp(min=self.MOMENTUM)
-                self.mean[position].lerp_(batch_mean, rate)
-                self.variance[position].lerp_(batch_variance, rate)
+            weights = (live * enough).to(values.dtype) / count.clamp(min=1)
+            rows = values.flatten(1)  # training has one beam
+            batch_mean = weights @ rows
+            batch_variance = weights @ (rows - batch_mean).square()
+            # A plain mean of the first batches, so that the starting values leave no trace.
+            rate = enough / self.updates[position].add_(enough).clamp(1, 1 / self.MOMENTUM)
+            self.mean[position].lerp_(batch_mean, rate)
+            self.variance[position].lerp_(batch_variance, rate)
             mean, variance = batch_mean.where(enough, mean), batch_variance.where(enough, variance)
-        return (values - mean) * (variance + EPSILON).rsqrt()
+        return _Normalise.apply(values, mean, (variance + EPSILON).rsqrt(), weights[:, None, None])
+
+
+class _Normalise(torch.autograd.Function):
+    """(values - mean) x scale, where each row has its weight in both. Autograd takes thrice the operations."""
+
+    @staticmethod
+    def forward(ctx: Any, values: Tensor, mean: Tensor, scale: Tensor, weights: Tensor) -> Tensor:
+        normalised = (values - mean) * scale
+        ctx.save_for_backward(normalised, scale, weights)
+        return normalised
+
+    @staticmethod
+    def backward(ctx: Any, d_normalised: Tensor) -> tuple[Tensor, None, None, None]:
+        normalised, scale, weights = ctx.saved_tensors
+        through_statistics = torch.addcmul(d_normalised.sum(0), normalised, (d_normalised * normalised).sum(0))
+        return torch.addcmul(d_normalised, weights, through_statistics, value=-1) * scale, None, None, None

@@ -6,7 +6,8 @@ from torch.nn import functional
 
 from mimicap.model.attention import AdditiveAttention
 from mimicap.model.batch import Padded, Tokens
-from mimicap.model.smcg.cells import gate_bias, lstm_update
+from mimicap.model.smcg.attentive_lstm import attentive_lstm
+from mimicap.model.smcg.cells import gate_bias
 
 
 class Reconstructor(nn.Module):
@@ -24,13 +25,7 @@ class Reconstructor(nn.Module):
         """Hidden states [items, steps, width]. `added` [items or 1, steps, 4 x width] joins each step's gates."""
         # W (sum of a h) = sum of a (W h), and a caption has fewer words than there are steps here.
         memory = self.attention.remember(*decoded)._replace(values=self.from_summary(decoded.values))
-        hidden = cell = torch.zeros_like(decoded.values[:, :1])
-        states = []
-        for extra in added.split(1, 1):
-            output, cell = lstm_update(self.attention(hidden, memory) + self.from_hidden(hidden) + extra, cell)
-            hidden = output * cell.tanh()
-            states.append(hidden)
-        return torch.cat(states, 1)
+        return attentive_lstm(self.attention, memory, self.from_hidden.weight, added)
 
 
 class VideoReconstructor(Reconstructor):

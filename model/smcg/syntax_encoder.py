@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from mimicap.model.batch import PAD, UNKNOWN
+from mimicap.model.layers import Lstm
 
 REFERENCE_TREES, REFERENCE_LENGTH = 8, 64
 LONGEST_MEMORY = 40  # in tokens: about four words' worth of tree
@@ -24,7 +25,7 @@ class SyntaxEncoder(nn.Module):
     def __init__(self, tokens: int, embedding_width: int, width: int) -> None:
         super().__init__()
         self.embedding = nn.Embedding(tokens, embedding_width)
-        self.lstm = nn.LSTM(embedding_width, width, batch_first=True)
+        self.lstm = Lstm(embedding_width, width, batch_first=True)
         self.register_buffer("reference", torch.randint(UNKNOWN, tokens, (REFERENCE_TREES, REFERENCE_LENGTH)))
 
         weights = {name: weight.detach() for name, weight in self.lstm.named_parameters()}

@@ -13,6 +13,7 @@ from torch.nn.utils.parametrizations import weight_norm
 
 from mimicap.model.batch import Padded
 from mimicap.model.captioner import State
+from mimicap.model.layers import Dropout
 
 LAYERS, KERNEL = 3, 5
 HALF = math.sqrt(0.5)  # keeps the variance of a sum of two
@@ -26,7 +27,7 @@ def linear(inputs: int, outputs: int) -> nn.Module:
 
 
 def head(width: int, outputs: int, dropout: float) -> nn.Sequential:
-    return nn.Sequential(linear(width, width // 2), nn.Dropout(dropout), linear(width // 2, outputs))
+    return nn.Sequential(linear(width, width // 2), Dropout(dropout), linear(width // 2, outputs))
 
 
 class LocalAttention(nn.Module):
@@ -46,7 +47,7 @@ class LocalAttention(nn.Module):
 class GatedConvolution(nn.Module):
     def __init__(self, inputs: int, width: int, dropout: float) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         # A convolution is a linear map of each window. The gate quarters the variance, so it starts doubled.
         convolution = nn.Linear(KERNEL * inputs, 2 * width)
         nn.init.normal_(convolution.weight, std=math.sqrt(4 * (1 - dropout) / (KERNEL * inputs)))

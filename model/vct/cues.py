@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from mimicap.model.attention import AdditiveAttention, Memory
 from mimicap.model.batch import Padded
+from mimicap.model.layers import Dropout, Lstm
 from mimicap.model.vct.convcap import LocalAttention, linear
 
 
@@ -28,7 +29,7 @@ class Sight(nn.Module):
 
     def __init__(self, widths: Mapping[str, int], width: int, dropout: float) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.rgb = linear(widths["frames"], width)
         self.local = linear(widths.get("local", widths["frames"]), width)
         self.self_attention = None if "local" in widths else nn.MultiheadAttention(width, 1, batch_first=True)
@@ -48,10 +49,10 @@ class Cues(nn.Module):
 
     def __init__(self, widths: Mapping[str, int], width: int, dropout: float, motion_lstm: bool) -> None:
         super().__init__()
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.object_attention = LocalAttention(width)
         self.motion = linear(widths.get("motion", widths["frames"]), width)
-        self.lstm = nn.LSTM(width, width, batch_first=True) if motion_lstm else None
+        self.lstm = Lstm(width, width, batch_first=True) if motion_lstm else None
         if "motion" not in widths and not motion_lstm:
             self.temporal_attention = AdditiveAttention(width, width, width // 2)
 

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from mimicap.model.batch import Batch, Prompt, take
 from mimicap.model.captioner import Captioner, State
+from mimicap.model.layers import Dropout
 from mimicap.model.options import VctOptions
 from mimicap.model.vct.convcap import ConvCap, head
 from mimicap.model.vct.cues import Cues, Seen, Sight, join
@@ -45,7 +46,7 @@ class Vct(Captioner):
         if options.words_from == "softmax":
             inputs = [sum(inputs) + len(groups)]
         self.components = nn.ModuleList(
-            nn.Sequential(nn.Linear(size, width), nn.RReLU(), nn.Dropout(dropout), nn.Linear(width, words))
+            nn.Sequential(nn.Linear(size, width), nn.RReLU(), Dropout(dropout), nn.Linear(width, words))
             for size in inputs
         )
 

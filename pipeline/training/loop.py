@@ -51,13 +51,15 @@ def train_step(
     epoch: int,
     max_gradient_norm: float,
     dropped: float = 0,
+    bfloat16: bool | None = None,
 ) -> dict[str, Tensor]:
+    """`bfloat16` is used where the device has it. Unset, it is used on a card alone."""
     device = batch.words.ids.device
     optimizer.zero_grad()
     means: dict[str, Tensor] = {}
     with drop_connect(model, dropped):
         for part in parts_of(batch, model):
-            with autocast(device, wanted=device.type == "cuda"):
+            with autocast(device, wanted=device.type == "cuda" if bfloat16 is None else bfloat16):
                 terms = model.losses(part, epoch)
             share = len(part.words.ids) / len(batch.words.ids)
             (share * terms["total"]).backward()
@@ -84,6 +86,8 @@ def fit(
     device = next(model.parameters()).device
     optimizer = make_optimizer(model, training)
     state = resume.restore(model, optimizer)
+    if training.compile:
+        model.compile_cell()
     steps_an_epoch = math.ceil(len(examples) / training.batch_size)
     steps = training.epochs * steps_an_epoch
     steps = min(steps, training.max_steps or steps)
@@ -101,7 +105,9 @@ def fit(
         epoch, done = divmod(state.step, steps_an_epoch)
         for group in optimizer.param_groups:
             group["lr"] = learning_rate(training, state.step, steps, epoch)
-        losses = train_step(model, optimizer, batch, epoch, training.max_gradient_norm, training.drop_connect)
+        losses = train_step(
+            model, optimizer, batch, epoch, training.max_gradient_norm, training.drop_connect, training.bfloat16
+        )
         state.sums = {name: state.sums.get(name, 0) + value for name, value in losses.items()}
         state.step += 1
         if done + 1 == steps_an_epoch or state.step == steps:

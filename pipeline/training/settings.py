@@ -43,8 +43,14 @@ class Training(Settings):
     # The `step` schedule multiplies the rate by `step_factor` after each `step_epochs`.
     step_factor: Annotated[float, Field(gt=0, le=1)] = 0.8
     step_epochs: PositiveInt = 10
+    precision: Literal["auto", "float32", "bfloat16"] = "auto"  # `auto` is bfloat16 on a card, and float32 on a CPU
+    compile: bool = False
+
+    @property
+    def bfloat16(self) -> bool | None:
+        return None if self.precision == "auto" else self.precision == "bfloat16"
 
     def resume_key(self) -> str:
-        """Without the regularisers that are unset, so that a run begun before they existed is still resumed."""
-        regularisers = {"weight_decay", "drop_connect", "step_factor", "step_epochs"}
-        return self.model_dump_json(exclude=regularisers - self.model_dump(exclude_defaults=True).keys())
+        """Without the later settings that are unset, so that a run begun before they existed is still resumed."""
+        later = {"weight_decay", "drop_connect", "step_factor", "step_epochs", "precision", "compile"}
+        return self.model_dump_json(exclude=later - self.model_dump(exclude_defaults=True).keys())

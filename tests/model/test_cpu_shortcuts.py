@@ -13,9 +13,7 @@ from mimicap.pipeline.training import loop
 from mimicap.pipeline.training.parts import parts_of
 
 
-@pytest.mark.parametrize("cached_floats", [1, 500, 10**6])
-def test_attention_without_gradients_is_the_formula(monkeypatch, cached_floats):
-    monkeypatch.setattr(attention, "CACHED_FLOATS", cached_floats)
+def test_attention_is_the_formula():
     torch.manual_seed(0)
     layer, queries, states = attention.AdditiveAttention(5, 6, 8), 3 * torch.randn(7, 3, 5), 3 * torch.randn(7, 9, 6)
     mask = torch.arange(9) < torch.tensor([1, 9, 4, 4, 2, 8, 5])[:, None]

@@ -5,7 +5,7 @@ data: resources
 seeds: [0]
 allow_missing: false
 device: auto
-save_every: 60
+save_every: 900
 
 exemplars:
   corpus: exemplars

@@ -4,6 +4,7 @@ parser: bundled
 tagger: parser
 vectors: auto
 fluency_clips: 200 # a language model is slow on a CPU
+save_every: 60 # these models are small
 threads: 1 # two jobs of one thread do more than one job of two
 
 smcg:
