@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from snakemake.utils import min_version
 
-min_version("9.10")
+min_version("9.12")
 
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.settings import NAME
@@ -14,6 +14,7 @@ from mimicap.pipeline.planning.drafts import DraftPlan
 from mimicap.pipeline.planning.messages import Messages
 from mimicap.pipeline.planning.reports import ReportPlan
 from mimicap.pipeline.planning.project import Project
+from mimicap.pipeline.planning.review import Review
 from mimicap.pipeline.planning.runs import RunPlan
 from mimicap.pipeline.planning.text import GLOVE, WORD_TABLE, TextPlan
 from mimicap.pipeline.planning.video import VideoPlan
@@ -23,6 +24,7 @@ with plain_errors():
 text = TextPlan(project)
 video = VideoPlan(project, text)
 drafts = DraftPlan(project, video)
+Review(workflow, video).attach()
 runs = RunPlan(project, text, video)
 reports = ReportPlan(project, runs)
 project, text, video, drafts, runs, reports = map(WithPlainErrors, [project, text, video, drafts, runs, reports])

@@ -4,7 +4,9 @@ Every rule comes through here. The stage's type annotations turn the two JSON ob
 """
 
 import argparse
+import atexit
 import contextlib
+import gc
 import importlib
 import inspect
 import json
@@ -14,47 +16,54 @@ import signal
 import sys
 import threading
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any, get_type_hints
 
 import psutil
 from pydantic import TypeAdapter
 
+from mimicap.pipeline.core.content import Hashes
 from mimicap.pipeline.core.errors import LESS_MEMORY, MimicapError, causes, is_out_of_room, no_room
 from mimicap.pipeline.core.printable import PrintableFormatter
 from mimicap.pipeline.core.progress import CLEAR_LINE, LIVE_LINE
+from mimicap.pipeline.core.receipts import Receipt
 
 log = logging.getLogger("mimicap")
 LOG_ONLY = logging.getLogger("job")
 THREAD_VARIABLES = ("OMP_NUM_THREADS", "MKL_NUM_THREADS", "OPENBLAS_NUM_THREADS")
 
 
-def call(stage: Callable[..., None], arguments: dict[str, Any], threads: int) -> None:
+def call(stage: Callable[..., Any], arguments: dict[str, Any], threads: int) -> Any:
     """Call `stage` by keyword. One that has a `threads` parameter is told the rule's."""
     if "threads" in inspect.signature(stage).parameters:
         arguments = {**arguments, "threads": threads}
     types = get_type_hints(stage)
-    stage(**{name: TypeAdapter(types[name]).validate_python(value) for name, value in arguments.items()})
+    return stage(**{name: TypeAdapter(types[name]).validate_python(value) for name, value in arguments.items()})
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("stage", help="a function under mimicap.pipeline, such as datasets.exemplars.draw")
     parser.add_argument("--files", type=json.loads, default={}, help="input and output paths, by parameter")
+    parser.add_argument("--receipt", type=json.loads, help="the first output, the params' hash, and the inputs")
     parser.add_argument("--threads", type=int, default=1)
     parser.add_argument("--log", type=Path, required=True)
     job = parser.parse_args()
 
     # Numeric libraries read these when they are imported, which the stage's module is about to do.
     os.environ.update(dict.fromkeys(THREAD_VARIABLES, str(job.threads)))
+    # Importing torch makes millions of objects. Searching them for cycles, and again at exit, costs seconds.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     began = time.monotonic()
     module, _, function = job.stage.rpartition(".")
     try:
         _log_to(job.log)
         threading.Thread(target=_end_with_snakemake, daemon=True).start()
         stage = getattr(importlib.import_module(f"mimicap.pipeline.{module}"), function)
-        call(stage, job.files | json.load(sys.stdin), job.threads)
+        with _leaving_receipt(job.receipt):
+            call(stage, job.files | json.load(sys.stdin), job.threads)
     except MimicapError as error:
         log.error(f"error: {error}")
         return 1
@@ -68,6 +77,18 @@ def main() -> int:
     processor = sum(os.times()[:4])  # user and system time, of this process and of its children
     LOG_ONLY.warning(f"done in {time.monotonic() - began:.1f} s, with {processor:.1f} s of CPU")
     return 0
+
+
+@contextlib.contextmanager
+def _leaving_receipt(asked: dict[str, Any] | None) -> Iterator[None]:
+    """The inputs are hashed first, so that one which is edited while the job runs is seen to have changed."""
+    if asked is None:
+        yield
+        return
+    with Hashes() as hashes:
+        receipt = Receipt.of(asked["params"], asked["inputs"], hashes)
+    yield
+    receipt.write(asked["output"])
 
 
 def _explain(error: Exception) -> str:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import mimicap
-from mimicap.pipeline.cli import caption, doctor, export, extract, parse, recast, run, score, sql
+from mimicap.pipeline.cli import caption, doctor, export, extract, kept, parse, recast, run, score, sql
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.printable import PrintableFormatter
 from mimicap.pipeline.core.stdout import writing_to_stdout
@@ -28,6 +28,7 @@ app.command()(parse.parse)
 app.command()(score.score)
 app.command(context_settings={"allow_extra_args": True})(export.export)
 app.command()(sql.sql)
+app.command()(kept.kept)
 app.command(context_settings={"allow_extra_args": True})(doctor.doctor)
 
 

@@ -48,6 +48,7 @@ SIMILARITY = f"results/{RUN}/{{split}}/similarity.parquet"
 JUDGED_PARSES = f"results/{RUN}/{{split}}/parses/{{parser}}.parquet"
 SCORES = f"results/{RUN}/{{split}}/scores.parquet"
 
+KEPT = "results/.kept"  # hashes, receipts, and costly work under the hash of what made it
 CATALOGUE = "results/catalogue.duckdb"
 REPORT = "results/reports/{dataset}.html"
 STUDY = "results/{dataset}/study"

@@ -7,22 +7,22 @@ import hashlib
 import logging
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import groupby
+from collections.abc import Mapping, Sequence
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
-import pyarrow.compute as pc
-import torch
 
-from mimicap.model.batch import Padded
 from mimicap.pipeline.core import tables
 from mimicap.pipeline.core.atomic import atomic
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.datasets.matching import match_videos
+from mimicap.pipeline.features.store import read_vectors
 from mimicap.pipeline.video.sampling import choose_rows
+
+if TYPE_CHECKING:
+    from mimicap.model.batch import Padded
 
 log = logging.getLogger(__name__)
 Clip = dict[str, Any]
@@ -44,13 +44,21 @@ class Pack:
             raise MimicapError(f"{folder}: it is not the size that its index says. Delete it and rerun.")
         self._vectors = np.memmap(folder / VECTORS, np.float16, "r", shape=shape) if self.clips else np.empty(shape)
 
-    def gather(self, clip_ids: Sequence[str]) -> Padded:
+    def vectors_of(self, clip_id: str) -> np.ndarray:
+        clip = self.clips[clip_id]
+        return self._vectors[clip["first"] : clip["first"] + clip["rows"]]
+
+    def gather(self, clip_ids: Sequence[str]) -> "Padded":
         """float16 [clips, rows x places, width], padded with zeros."""
+        import torch  # it takes seconds, and packing has no need of it
+
+        from mimicap.model.batch import Padded
+
         clips = [self.clips[clip] for clip in clip_ids]
         rows = torch.tensor([clip["rows"] for clip in clips])
         values = np.zeros((len(clips), int(rows.max()), self.places, self.width), np.float16)
         for into, clip in zip(values, clips, strict=True):
-            into[: clip["rows"]] = self._vectors[clip["first"] : clip["first"] + clip["rows"]]
+            into[: clip["rows"]] = self.vectors_of(clip["clip_id"])
         flat = torch.from_numpy(values).flatten(1, 2)
         return Padded(flat, torch.arange(flat.shape[1]) < rows[:, None] * self.places)
 
@@ -92,7 +100,7 @@ def build(clips: Path, features: list[Path], status: list[Path], pack: Path, row
     with atomic(pack) as draft:
         draft.mkdir()
         with (draft / VECTORS).open("wb") as stream:
-            for name, times, vectors in progress(_videos(features), "videos packed", len(videos)):
+            for name, times, vectors in progress(read_vectors(features), "videos packed", len(videos)):
                 for clip in clips_of.get(name, []):
                     chosen = _vectors_of(clip, videos[name], times, vectors, recipe, rows)
                     stream.write(chosen.data)
@@ -142,23 +150,3 @@ def _common_recipe(features: list[Path]) -> dict[str, Any]:
         if other != recipe:
             raise MimicapError(f"{path} and {first} were made by different recipes. Delete the older and rerun.")
     return recipe
-
-
-def _videos(features: list[Path]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    """Each video's times and vectors [rows, width]. One video and one row group are in memory at a time."""
-    for name, group in groupby(_pieces(features), key=lambda piece: piece[0]):
-        _, times, vectors = zip(*group, strict=True)
-        yield name, np.concatenate(times), np.concatenate(vectors)
-
-
-def _pieces(features: list[Path]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
-    for path in features:
-        with tables.FEATURES.open(path) as file:
-            for group in map(file.read_row_group, range(file.num_row_groups)):
-                if not len(group):
-                    continue
-                times = group["time"].to_numpy()
-                vectors = group["vector"].combine_chunks().flatten().to_numpy().reshape(len(group), -1)
-                runs = pc.run_end_encode(group["video_id"].combine_chunks())
-                cuts = runs.run_ends.to_numpy()[:-1]
-                yield from zip(runs.values.to_pylist(), np.split(times, cuts), np.split(vectors, cuts), strict=True)

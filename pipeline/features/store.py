@@ -1,7 +1,8 @@
-"""One video's result, and how a shard of them becomes a features table and a status table."""
+"""One video's result, and how a shard of them becomes a features table and a status table, and back."""
 
 import logging
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import groupby
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -71,6 +72,28 @@ def summary(rows: Sequence[Mapping[str, Any]]) -> str:
     """One line on rows of `tables.VIDEOS`."""
     counts = (f"{sum(row['status'] == s for row in rows):,} {s}" for s in ("ok", "partial", "failed"))
     return f"{len(rows):,} videos ({', '.join(counts)}), {sum(row['vectors'] for row in rows):,} vectors"
+
+
+def read_vectors(features: list[Path]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    """Each video's times and vectors [rows, width]. One video and one row group are in memory at a time."""
+    for name, group in groupby(_pieces(features), key=lambda piece: piece[0]):
+        _, times, vectors = zip(*group, strict=True)
+        yield name, np.concatenate(times), np.concatenate(vectors)
+
+
+def _pieces(features: list[Path]) -> Iterator[tuple[str, np.ndarray, np.ndarray]]:
+    import pyarrow.compute as pc  # the Snakefile imports this module, and should not wait for it
+
+    for path in features:
+        with tables.FEATURES.open(path) as file:
+            for group in map(file.read_row_group, range(file.num_row_groups)):
+                if not len(group):
+                    continue
+                times = group["time"].to_numpy()
+                vectors = group["vector"].combine_chunks().flatten().to_numpy().reshape(len(group), -1)
+                runs = pc.run_end_encode(group["video_id"].combine_chunks())
+                cuts = runs.run_ends.to_numpy()[:-1]
+                yield from zip(runs.values.to_pylist(), np.split(times, cuts), np.split(vectors, cuts), strict=True)
 
 
 def _arrow(result: Extracted, part: slice) -> pa.Table:

@@ -42,7 +42,7 @@ def predict(
         raise MimicapError(f"{clips}: the dataset has no `{about['split']}` clips. Ask for its other table.")
     packs = {}
     if frames:
-        from mimicap.pipeline.features.packs import open_packs, usable_clips  # it imports torch
+        from mimicap.pipeline.features.packs import open_packs, usable_clips
 
         packs = open_packs(frames, motion, local)
         wanted = {name: wanted[name] for name in usable_clips(packs, about["split"])}

@@ -9,10 +9,11 @@ import shlex
 import sys
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic import BaseModel
 
+from mimicap.pipeline.core.content import digest_of
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.planning.project import Wildcards
 
@@ -45,10 +46,36 @@ def stage(
     def call(wildcards: Wildcards, input: Any, output: Any) -> str:
         files = {name: file for name, file in (*input.items(), *output.items()) if file and name != "after"}
         arguments = _json({**files, **_evaluate(unwatched, wildcards)})
-        return shlex.join([sys.executable, "-P", "-m", "mimicap.pipeline.job", function, "--files", arguments])
+        made_by = digest_of(version, watched(wildcards), fingerprint and fingerprint(wildcards))
+        receipt = _json({"output": output[0], "params": made_by, "inputs": list(input)})
+        job = [sys.executable, "-P", "-m", "mimicap.pipeline.job", function]
+        return shlex.join([*job, "--files", arguments, "--receipt", receipt])
 
     params = {"version": version, "settings": watched, "call": call}
     return params | ({"fingerprint": fingerprint} if fingerprint else {})
+
+
+class Call(NamedTuple):
+    """A job's shell command, read back."""
+
+    stage: str
+    arguments: dict[str, Any]
+
+    @classmethod
+    def of(cls, command: str) -> "Call":
+        words = shlex.split(command)
+        at = words.index("--files")
+        return cls(words[at - 1], json.loads(words[at + 1]) | json.loads(words[2]))
+
+    @classmethod
+    def planned_for(cls, job: Any) -> "Call":
+        """While planning, Snakemake cannot yet give a job's command."""
+        return cls.of(f"printf %s {shlex.quote(job.params.settings)} | {job.params.call}")
+
+
+def receipt_for(job: Any) -> dict[str, Any]:
+    """What the job would be told to put in its receipt."""
+    return json.loads(shlex.split(job.params.call)[-1])
 
 
 class WithPlainErrors:

@@ -104,7 +104,8 @@ class RunPlan:
         return {"network": method.network, "training": method.training, "viewing": viewing, "seed": int(wildcards.seed)}
 
     def train_places(self, wildcards: Wildcards) -> dict[str, Any]:
-        return {"dataset": wildcards.dataset, "save_every": self.project.config.save_every, **self.project.device}
+        saving = {"save_every": self.project.config.save_every, "kept": paths.KEPT}
+        return {"dataset": wildcards.dataset, **saving, **self.project.device}
 
     def drafts(self, wildcards: Wildcards) -> Input:
         if not self.needs(wildcards).drafts:

@@ -7,6 +7,7 @@ from typing import Any
 
 from mimicap.pipeline.config import check_name
 from mimicap.pipeline.core import paths
+from mimicap.pipeline.core.content import Hashes
 from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.datasets.annotations import segments
 from mimicap.pipeline.datasets.matching import match_videos
@@ -14,7 +15,7 @@ from mimicap.pipeline.features.backbones import Backbone, Imported
 from mimicap.pipeline.features.imports import imported_fingerprints
 from mimicap.pipeline.planning.project import DEMO, Input, Project, Wildcards
 from mimicap.pipeline.planning.text import TextPlan
-from mimicap.pipeline.video.scan import fingerprints, scan, shard_of
+from mimicap.pipeline.video.scan import VideoFile, fingerprint, scan, shard_of, split_into_shards
 
 LOCAL_MAPS_A_CLIP = 4
 Ranges = dict[str, list[tuple[float, float]]]
@@ -26,6 +27,7 @@ class VideoPlan:
     text: TextPlan
     # A folder is scanned, and annotations are read, once however many shards ask.
     _fingerprints: dict[tuple[str, Path], list[str]] = field(default_factory=dict)
+    _videos: dict[Path, list[VideoFile]] = field(default_factory=dict)
     _segments: dict[str, Ranges] = field(default_factory=dict)
 
     def backbone(self, wildcards: Wildcards) -> Backbone:
@@ -62,7 +64,7 @@ class VideoPlan:
         return {"folder": self.folder(wildcards.dataset)}
 
     def folder_and_device(self, wildcards: Wildcards) -> dict[str, Any]:
-        return self.place_of_videos(wildcards) | self.project.device
+        return self.place_of_videos(wildcards) | self.project.device | {"kept": paths.KEPT}
 
     def weights(self, wildcards: Wildcards) -> Input:
         return self._weights(self.backbone(wildcards))
@@ -111,10 +113,21 @@ class VideoPlan:
         if source == Path(paths.DEMO_VIDEOS):  # they may not exist yet, and are an input in any case
             return [""] * shards
         if (key := (wildcards.dataset, source)) not in self._fingerprints:
-            self._fingerprints[key] = (imported_fingerprints if self.imported(wildcards) else fingerprints)(
-                source, shards
-            )
+            if self.imported(wildcards):
+                self._fingerprints[key] = imported_fingerprints(source, shards)
+            else:
+                self._fingerprints[key] = list(map(fingerprint, split_into_shards(self.videos_in(source), shards)))
         return self._fingerprints[key]
+
+    def videos_in(self, folder: Path) -> list[VideoFile]:
+        """A video that was only touched or copied has the date that it had before, and so reruns nothing."""
+        if folder not in self._videos:
+            with Hashes() as hashes:
+                self._videos[folder] = [
+                    video._replace(mtime=hashes.first_mtime(folder, video.name, video.size, video.mtime))
+                    for video in scan(folder)
+                ]
+        return self._videos[folder]
 
     def names(self, imported: bool) -> str:
         """A pattern for the backbones that are imported, or for the others."""
@@ -154,6 +167,6 @@ class VideoPlan:
             return {}
         if name not in self._segments:
             ranges = segments(self.text.annotation_files(name), source)
-            files = match_videos(ranges, [video.video_id for video in scan(self.source(wildcards))])
+            files = match_videos(ranges, [video.video_id for video in self.videos_in(self.source(wildcards))])
             self._segments[name] = {file: ranges[video] for video, file in files.items()}
         return self._segments[name]

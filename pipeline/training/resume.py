@@ -34,6 +34,7 @@ class ResumeFile:
     path: Path
     key: str
     every: float  # seconds between saves
+    earlier_key: str = ""  # what an earlier release called the same run
 
     def save(self, train_state: TrainState, model: nn.Module, optimizer: torch.optim.Optimizer) -> None:
         device = next(model.parameters()).device
@@ -61,7 +62,7 @@ class ResumeFile:
             log.warning(f"{self.path} is damaged, so training starts afresh")
             return TrainState()
         check_version(self.path, state["version"], VERSION)
-        if state["key"] != self.key:
+        if state["key"] not in (self.key, self.earlier_key):
             log.info("the settings or the data have changed since the unfinished run, so training starts afresh")
             return TrainState()
         device = next(model.parameters()).device

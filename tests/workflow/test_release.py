@@ -3,6 +3,7 @@
 import ast
 import importlib
 import re
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -60,6 +61,29 @@ def test_an_upgrade_gives_the_same_table_and_neither_extracts_nor_trains(old, tm
     assert costly_files(folder) == files
     after = folder.table("old")
     assert {method: {key: after[method][key] for key in row} for method, row in before.items()} == before
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("records", [True, False], ids=["with .snakemake", "without"])
+def test_its_work_is_adopted_even_if_the_first_run_has_changes(old, tmp_path, records):
+    folder = old.copy(tmp_path / "upgraded")
+    if not records:
+        shutil.rmtree(folder / ".snakemake")
+    shutil.copy(folder / "videos/demo000.mp4", folder / "videos/new.mp4")
+    with (folder / "captions.csv").open("a") as captions:
+        captions.write("new,a red ball,test\n")
+    models = [f"results/old/cpu/tiny/{method}/seed0/model" for method in ("smcg-all-rec", "vct")]
+    first = folder.run(*models[: 1 if records else 2])
+    for video in (folder / "videos").iterdir():
+        video.touch()
+    second = folder.run(*models)
+    assert (first + second).count("--forcerun extract") == 1
+    assert "all 14 videos have kept features" in (folder / "results/logs/old/extract/tiny/000.log").read_text()
+    for model in models:
+        log = folder / model.replace("results/", "results/logs/").replace("/model", "/train.log")
+        assert "not trained again" in log.read_text()
+        weights = f"{model}/weights.safetensors"
+        assert (folder / weights).read_bytes() == (old / weights).read_bytes()
 
 
 def test_its_packs_and_models_open(old):

@@ -30,7 +30,7 @@ def test_one_video_redoes_one_shard(toy, change):
         first.unlink()
     else:
         shutil.copy(first, second if change == "replace" else second.with_name("new.mp4"))
-    plan = toy.plan()
+    plan = toy.plan("--config", "allow_missing=true")
     assert (plan["extract"], plan["extract_local"]) == (1, 1)
     assert not PARSING_OF_INPUTS & plan.keys()
 
@@ -88,6 +88,7 @@ def test_another_preset_replaces_no_run(toy):
 def test_jobs_in_another_order_give_the_same_table(toy):
     before = (toy / "results/tables/toy.csv").read_bytes()
     shutil.rmtree(toy / "results/toy/cpu")
+    shutil.rmtree(toy / "results/.kept/models")
     toy.run("results/tables/toy.csv", "--cores", "1", "--config", "methods=vct", PYTHONHASHSEED="7")
     toy.run("results/tables/toy.csv", PYTHONHASHSEED="8")
     assert (toy / "results/tables/toy.csv").read_bytes() == before

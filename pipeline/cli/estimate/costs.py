@@ -97,6 +97,7 @@ class Costs:
         source = str(dataset.inputs.text.parser(Wildcards(dataset=dataset.name, parser=label)) or label)
         if source == paths.STANZA and not Path(source).exists():
             return None
+        sample: Sequence[Caption]
         if job.rule == "parse_captions":
             sample, count = dataset.captions, len(set(dataset.texts_of(dataset.clips, "train", "val")))
         elif job.rule == "parse_exemplars":
