@@ -12,7 +12,7 @@ ROOT = Path(__file__).parents[1]
 
 # Each may import only those before it.
 LAYERS = ["core", "text", "video", "metrics", "recasting", "datasets", "features", "drafting", "training"]
-LAYERS += ["methods", "evaluation", "report", "config", "planning", "job", "cli"]
+LAYERS += ["methods", "evaluation", "report", "config", "job", "planning", "cli"]
 
 
 def imports_under(name):
@@ -36,11 +36,12 @@ def test_every_package_is_a_layer():
 
 
 @pytest.mark.parametrize("layer", LAYERS)
-def test_a_layer_imports_only_those_before_it_and_never_snakemake(layer):
+def test_a_layer_imports_only_those_before_it_and_only_the_plans_review_snakemake(layer):
     imported = imports_under(f"pipeline/{layer}")
     layers = {name.split(".")[2] for name in imported if name.startswith("mimicap.pipeline.")}
     assert layers <= set(LAYERS[: LAYERS.index(layer) + 1])
-    assert not any(name.startswith("snakemake") for name in imported)
+    reviewing = imports_under("pipeline/planning/review") if layer == "planning" else set()
+    assert not any(name.startswith("snakemake") for name in imported - reviewing)
 
 
 def test_rules_name_their_inputs():

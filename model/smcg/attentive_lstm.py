@@ -12,6 +12,7 @@ from torch import Tensor
 from torch.autograd.function import once_differentiable
 
 from mimicap.model.attention import AdditiveAttention, Memory
+from mimicap.model.layers import without_autocast
 
 
 def attentive_lstm(attention: AdditiveAttention, memory: Memory, from_hidden: Tensor, added: Tensor) -> Tensor:
@@ -26,7 +27,7 @@ def attentive_lstm(attention: AdditiveAttention, memory: Memory, from_hidden: Te
     # tanh(x) = 2 sigmoid(2x) - 1. The sigmoid is the faster, and the softmax ignores the constant.
     doubled = [2 * part for part in (memory.keys, attention.query.weight, attention.score.weight)]
     given = [part.to(from_hidden.dtype) for part in (*doubled, memory.values, memory.bias, from_hidden, added)]
-    with torch.autocast(from_hidden.device.type, enabled=False):
+    with without_autocast(from_hidden.device):
         return _Loop.apply(*given, memory.values.dtype).transpose(0, 1)
 
 

@@ -9,6 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from mimicap.model.layers import without_autocast
+
 EPSILON = 1e-5
 
 
@@ -46,7 +48,7 @@ class StepBatchNorm(nn.Module):
         mean, variance = self.mean.index_select(0, known), self.variance.index_select(0, known)
         if not (self.training and live is not None and position < self.STEPS):
             return (values - mean) * (variance + EPSILON).rsqrt()
-        with torch.no_grad(), torch.autocast(values.device.type, enabled=False):
+        with torch.no_grad(), without_autocast(values.device):
             count = live.sum()
             enough = count >= self.FEWEST_ROWS
             weights = (live * enough).to(values.dtype) / count.clamp(min=1)

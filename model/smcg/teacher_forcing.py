@@ -10,6 +10,7 @@ from torch import Tensor
 
 from mimicap.model.attention import Memory
 from mimicap.model.captioner import State
+from mimicap.model.layers import is_autocast
 from mimicap.model.smcg.cells import ModulatedCell, lstm_update
 
 if TYPE_CHECKING:
@@ -54,8 +55,7 @@ class _StepLinear:
     """A linear layer that is called once at each step. `added` [items, steps, outputs] stands for its bias."""
 
     def __init__(self, weight: Tensor, added: Tensor) -> None:
-        device = weight.device.type
-        dtype = torch.get_autocast_dtype(device) if torch.is_autocast_enabled(device) else weight.dtype
+        dtype = torch.get_autocast_dtype(weight.device.type) if is_autocast(weight.device) else weight.dtype
         self.weight = weight.detach().to(dtype).T
         self.inputs: list[Tensor] = []
         self.added = _WeightGradient.apply(added.to(dtype), weight, self.inputs).unbind(1)

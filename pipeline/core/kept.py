@@ -73,7 +73,8 @@ def restore(kept_file: Path, output: Path) -> None:
 
 def note_forced(kept: Path, outputs: Iterable[str]) -> None:
     """The outputs that this run was told to redo, and for which nothing kept will do."""
-    write_text(kept / FORCED, json.dumps({"version": VERSION, "outputs": sorted(outputs)}))
+    if (forced := sorted(outputs)) or (kept / FORCED).exists():
+        write_text(kept / FORCED, json.dumps({"version": VERSION, "outputs": forced}))
 
 
 def is_forced(kept: Path, output: Path) -> bool:

@@ -15,7 +15,6 @@ from mimicap.pipeline.core.errors import MimicapError
 from mimicap.pipeline.core.progress import progress
 from mimicap.pipeline.metrics.metric import Metric, Sample
 from mimicap.pipeline.metrics.ngrams import Corpus
-from mimicap.pipeline.metrics.paraphrases import write_usable
 
 # The jar's parameters for English, and its weights for exact, stem, synonym and paraphrase matches.
 ALPHA, BETA, GAMMA, DELTA = 0.85, 0.2, 0.6, 0.75
@@ -44,6 +43,8 @@ def meteor_statistics(corpus: Corpus, patience: float = PATIENCE) -> np.ndarray:
     requests = (_request([*corpus.references[clip], candidate]) for clip, candidate in row)
     sentences = chain(corpus.candidates, *corpus.references)
     with tempfile.TemporaryDirectory() as scratch:
+        from mimicap.pipeline.metrics.paraphrases import write_usable  # `--help` should not wait for Arrow
+
         paraphrases = Path(scratch, PARAPHRASES.name).absolute()
         write_usable(Path(_jar_folder() or "", PARAPHRASES), sentences, paraphrases)
         statistics = _ask_jar(requests, len(row), paraphrases, patience)

@@ -8,8 +8,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from snakemake.io import IOFile
-
 from mimicap.pipeline import job as jobs
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.atomic import write_text
@@ -25,7 +23,9 @@ redo them with `--forcerun annotations` or `--forcerun extract extract_local`.""
 Job = Any
 
 
-def adopt_earlier_work(planned: list[Job], standing: list[Job], persistence: Any, incomplete: Collection[str]) -> None:
+def adopt_earlier_work(
+    planned: list[Job], standing: list[Job], command_of: Callable[[str], str | None], incomplete: Collection[str]
+) -> None:
     """`standing` are the jobs that need not run. Any other output is tried once, with the command that made it."""
     stands = {str(job.output[0]): job for job in standing}
     found = {output: job for output, job in _costly_outputs(planned) if output not in incomplete}
@@ -34,7 +34,7 @@ def adopt_earlier_work(planned: list[Job], standing: list[Job], persistence: Any
         print(NOTICE, file=sys.stderr, flush=True)
     for output in left:
         job = found[output]
-        recorded = None if output in stands else persistence.shellcmd(IOFile(output))
+        recorded = None if output in stands else command_of(output)
         if recorded or job:
             with suppress(MimicapError, OSError, ValueError):  # its job, if it runs, will say what is wrong
                 call = Call.of(recorded) if recorded else Call.planned_for(job)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from snakemake.dag import DAG
-from snakemake.io import ancient
+from snakemake.io import IOFile, ancient
 from snakemake.settings.enums import RerunTrigger
 
 from mimicap.pipeline.core import paths, tables
@@ -62,7 +62,7 @@ class Review:
         if self.workflow.dryrun:
             return
         standing = [job for job in own if self.workflow.touch or not dag.needrun(job)]
-        adopt_earlier_work(own, standing, self.workflow.persistence, incomplete)
+        adopt_earlier_work(own, standing, lambda output: self.workflow.persistence.shellcmd(IOFile(output)), incomplete)
         with Hashes() as hashes:
             for job in standing:
                 if Path(job.output[0]).exists() and (self.workflow.touch or not Receipt.read(job.output[0])):

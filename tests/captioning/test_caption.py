@@ -74,6 +74,7 @@ def test_bad_input_is_refused(videos, options, said):
         mimicap.caption(videos, **{"model": "small"} | options)
 
 
+@pytest.mark.long
 def test_never_keeps_a_word_out_of_the_small_models_captions(videos):
     video = min(videos.glob("demo*"))
     [usual] = mimicap.caption(video, LIKE[1], model="small")
@@ -81,6 +82,7 @@ def test_never_keeps_a_word_out_of_the_small_models_captions(videos):
     assert word not in banned["caption"].split()
 
 
+@pytest.mark.long
 def test_offline_it_warns_and_uses_the_small_model_unless_another_was_named(videos, tmp_path):
     video = min(videos.glob("demo*"))
     [small] = mimicap.caption(video, LIKE[1], model="small")

@@ -31,6 +31,7 @@ def test_intervals_cover_a_known_mean_about_95_times_in_100():
     assert 0.925 <= covered <= 0.975
 
 
+@pytest.mark.long
 def test_equal_methods_are_told_apart_about_5_times_in_100():
     random = np.random.default_rng(0)
     pairs = ((Runs([table(simulate(random))]), Runs([table(simulate(random))])) for _ in range(TRIALS))

@@ -47,6 +47,7 @@ def java(tmp_path, monkeypatch):
 
 
 @pytest.mark.java
+@pytest.mark.long
 def test_it_equals_pycocoevalcap_from_an_awkward_install_in_a_german_locale(tmp_path, monkeypatch):
     total, items = coco.Meteor().compute_score(
         {n: REFERENCES[clip] for n, (clip, _) in enumerate(CANDIDATES)},

@@ -80,6 +80,7 @@ def interrupt(inputs, tmp_path, monkeypatch):
     return until
 
 
+@pytest.mark.long
 def test_a_killed_job_resumes_to_the_very_same_weights(inputs, unbroken, tmp_path):
     with job(inputs, tmp_path) as killed:
         while not (tmp_path / "resume.pt").exists():

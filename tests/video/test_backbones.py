@@ -123,7 +123,7 @@ def test_a_vit_s_weights_load_at_another_size(tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("key", "order", "mean", "pool", "frames"),
+    ("key", "order", "mean", "pooled", "frames"),
     [
         (lambda layer: f"conv{layer}.conv", [0, 1, 2], (104, 117, 128), False, 3),
         pytest.param(
@@ -134,14 +134,14 @@ def test_a_vit_s_weights_load_at_another_size(tmp_path):
     ],
     ids=["mmaction2", "caffe_port"],
 )
-def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, key, order, mean, pool, frames):
+def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, key, order, mean, pooled, frames):
     torch.manual_seed(0)
     state, channels = {"fc7.bias": torch.zeros(4096)}, 3
     for layer, width in C3D_WIDTHS.items():
         state[f"{key(layer)}.weight"] = torch.randn(width, channels, 3, 3, 3) / (channels * 27) ** 0.5
         state[f"{key(layer)}.bias"], channels = torch.randn(width), width
     torch.save(state, served[0] / "c3d.pth")
-    backbone = C3d(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pool, precision="float32")
+    backbone = C3d(kind="c3d", weights=f"{served[1]}/c3d.pth", pool=pooled, precision="float32")
     fetch(backbone, tmp_path / "weights")
     path = scenery(tmp_path / "videos" / "a.mp4", frames=frames)
     found = extracted(path.parent, backbone, weights=tmp_path / "weights")
@@ -155,8 +155,8 @@ def test_c3d_in_both_key_layouts(scenery, decode, extracted, served, tmp_path, k
         if layer in ("1a", "2a", "3b", "4b", "5b"):
             x = F.max_pool3d(x, (1, 2, 2) if layer == "1a" else 2, padding=(0, 1, 1) if layer == "5b" else 0)
     assert found.times == pytest.approx([0.3, 0.62] if frames == 24 else [0.04])
-    assert found.recipe["shape"] == [512 if pool else 8192]
-    assert relative_error(found.vectors[-1], x.mean((2, 3, 4))[0] if pool else x.flatten()) < 1e-3
+    assert found.recipe["shape"] == [512 if pooled else 8192]
+    assert relative_error(found.vectors[-1], x.mean((2, 3, 4))[0] if pooled else x.flatten()) < 1e-3
 
 
 @pytest.mark.parametrize("name", ["test_resnet", "test_efficientnet"])

@@ -8,6 +8,7 @@ from mimicap.pipeline.core import tables
 TARGET = "results/films/clips.parquet"
 
 
+@pytest.mark.long
 def test_columns_that_are_not_ours_are_refused_until_the_config_names_them(folder):
     splits = {"a": "train", "b": "val", "c": "test"}
     rows = [

@@ -21,6 +21,7 @@ COMMANDS = [
 
 
 @pytest.mark.skipif(not shutil.which("ffmpeg"), reason="needs ffmpeg")
+@pytest.mark.long
 def test_features_are_of_what_a_player_shows(folder):
     (folder / "videos").mkdir()
     for command in COMMANDS:

@@ -25,6 +25,7 @@ def test_a_model_that_reads_no_exemplar_says_so(finished_toy):
         )
 
 
+@pytest.mark.long
 def test_a_method_that_only_steers_shares_a_model_and_the_command_obeys_its_steering(toy, monkeypatch):
     steering = {"content_bonus": 0, "common_bonus": 50, "tag_bonus": 0, "place_bonus": 0}
     toy.configure(scaffold=toy.settings["smcg"], method_settings={"dull": {"family": "scaffold", "steering": steering}})

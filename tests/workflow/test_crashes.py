@@ -6,7 +6,7 @@ import time
 import psutil
 import pytest
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 PARSES = "results/toy/parses/bundled/captions.parquet"
 
 

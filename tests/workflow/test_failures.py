@@ -109,6 +109,7 @@ def with_own_mounts(folder, script):
     return subprocess.run([*unshare, script, sys.executable], cwd=folder.path, capture_output=True, text=True)
 
 
+@pytest.mark.long
 def test_ctrl_c_ends_in_one_line_and_the_same_command_goes_on(project, hub):
     hub.open.clear()
     with start(project, "run", MODEL) as run:
@@ -130,6 +131,7 @@ def test_ctrl_c_before_any_work_ends_in_one_line(project, arguments):
     assert command.returncode and last_line(output).startswith("error: stopped by Ctrl-C")
 
 
+@pytest.mark.long
 def test_a_job_that_the_kernel_kills_is_put_down_to_memory(project, hub):
     hub.open.clear()
     with start(project, "run", MODEL) as run:
@@ -142,6 +144,7 @@ def test_a_job_that_the_kernel_kills_is_put_down_to_memory(project, hub):
     assert "results/logs/downloads/hub/some--model.log" in output.splitlines()[-2]
 
 
+@pytest.mark.long
 def test_a_gated_model_keeps_the_hubs_reason_and_says_how_to_get_in(project, hub):
     hub.gated = True
     in_a_run = last_line(project.attempt(MODEL).stdout)
@@ -150,6 +153,7 @@ def test_a_gated_model_keeps_the_hubs_reason_and_says_how_to_get_in(project, hub
         assert line.startswith("error: some/model: the model is gated") and GATE in line and "hf auth login" in line
 
 
+@pytest.mark.long
 def test_a_read_only_home_just_works_and_its_token_is_still_used(project, hub, monkeypatch):
     (project / "home/.cache/huggingface").mkdir(parents=True)
     (project / "home/.cache/huggingface/token").write_text("made-up")
@@ -164,6 +168,7 @@ def test_a_read_only_home_just_works_and_its_token_is_still_used(project, hub, m
 
 
 @pytest.mark.parametrize("free_kilobytes", [0, 100])
+@pytest.mark.long
 def test_a_project_on_a_full_disk_says_so_and_goes_on_once_there_is_room(project, free_kilobytes):
     """With none, Snakemake cannot write its own files. With a little, the job cannot write its table."""
     rows = (f"v{n},a {hashlib.sha256(str(n).encode()).hexdigest()},train\n" for n in range(5000))
@@ -196,6 +201,7 @@ def test_a_commands_standard_output_on_a_full_disk(folder, rows):
 
 
 @pytest.mark.xdist_group("toy")
+@pytest.mark.long
 def test_a_runs_standard_output_on_a_full_disk_leaves_no_lock(toy):
     said = to_a_full_disk(toy, "run", "results/tables/toy.csv", "--force")
     assert said.startswith("error: standard output: there is no room")
@@ -203,6 +209,7 @@ def test_a_runs_standard_output_on_a_full_disk_leaves_no_lock(toy):
 
 
 @pytest.mark.xdist_group("toy")
+@pytest.mark.long
 def test_a_pack_whose_array_was_deleted_is_named_and_the_advice_works(toy):
     pack, predictions = "results/toy/packs/tiny", "results/toy/cpu/tiny/smcg-all-rec/seed0/test/predictions.parquet"
     vectors = (toy / pack / "vectors.f16").read_bytes()
@@ -221,6 +228,7 @@ def test_braces_in_an_inputs_path_are_named(project, name):
     assert re.match(f"error: {re.escape(name)}: .*Rename it", last_line(project.attempt(CLIPS).stdout))
 
 
+@pytest.mark.long
 def test_escape_codes_in_a_file_name_and_an_id_stay_text_on_the_terminal_and_in_logs(project):
     name = f"{CLEAR_SCREEN}.csv"
     (project / name).write_text(f"video,caption,split\n{CLEAR_SCREEN}a,a dog,train\n{CLEAR_SCREEN}a,a cat,test\n")
@@ -249,6 +257,7 @@ def test_a_run_prints_its_stages_and_keeps_snakemakes_account_in_its_log(project
     assert "rule annotations:" in project.run(CLIPS, "--force", "--printshellcmds")
 
 
+@pytest.mark.long
 def test_on_a_terminal_a_live_line_shows_the_running_stage_and_is_wiped(project, hub):
     hub.open.clear()
     ours, theirs = pty.openpty()
@@ -271,6 +280,7 @@ def test_version(folder):
     assert folder.command("--version").stdout == f"mimicap {mimicap.__version__}\n"
 
 
+@pytest.mark.long
 def test_the_help_of_run_gives_targets_and_keys_that_exist(project):
     from mimicap.pipeline.config import load_config
 

@@ -91,6 +91,7 @@ def test_a_video_changed_in_place_to_the_same_size_is_noticed(toy):
     assert toy.plan()["extract"] == 1
 
 
+@pytest.mark.long
 def test_without_snakemakes_folder_only_what_changed_reruns(toy):
     shutil.rmtree(toy / ".snakemake")
     assert toy.plan("--config", "vct={training: {learning_rate: 0.01}}")["train"] == 1
@@ -156,6 +157,7 @@ def test_test_clips_and_stray_videos_train_nothing_again_unless_it_is_forced(toy
     assert (toy / MODEL / "weights.safetensors").read_bytes() == weights
 
 
+@pytest.mark.long
 def test_a_second_dataset_on_the_same_videos_extracts_nothing(toy):
     shutil.copytree(toy / "my videos", toy / "more", ignore=shutil.ignore_patterns("broken*"))
     (toy / "more/demo000.mp4").rename(toy / "more/renamed.mp4")

@@ -65,6 +65,7 @@ def test_every_stored_table_has_a_format_version(finished_toy):
     assert {tuple(query(finished_toy, sql, file)) for file in files} == {(("1",),)}
 
 
+@pytest.mark.long
 def test_missing_videos_stop_the_run_unless_they_are_allowed(toy):
     next((toy / "my videos").glob("demo*")).unlink()
     target = "results/toy/coverage/tiny.parquet"
@@ -74,6 +75,7 @@ def test_missing_videos_stop_the_run_unless_they_are_allowed(toy):
     assert sum(tables.COVERAGE.read(toy / target)["missing"].to_pylist()) == 1
 
 
+@pytest.mark.long
 def test_published_features_stand_in_for_videos(toy):
     (toy / "published").mkdir()
     for number, video in enumerate(sorted((toy / "my videos").iterdir())):
@@ -88,6 +90,7 @@ def test_published_features_stand_in_for_videos(toy):
     assert toy.plan().keys().isdisjoint({"extract", "extract_local", "import_features"})
 
 
+@pytest.mark.long
 def test_a_shard_may_have_more_time_ranges_than_fit_in_a_command_line(toy):
     video = next((toy / "my videos").glob("demo*")).name
     rows = (f"{video},a ball,{n / 10_000},{n / 10_000 + 0.1},{['train', 'val', 'test'][n % 3]}\n" for n in range(9000))

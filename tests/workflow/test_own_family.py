@@ -8,7 +8,7 @@ import pytest
 import mimicap
 from mimicap.pipeline.core import tables
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 MANUAL = (Path(__file__).parents[2] / "docs/architecture.md").read_text()
 READS_EVERYTHING = """
 from mimicap.pipeline.methods.family import Family, Needs

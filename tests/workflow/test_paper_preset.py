@@ -119,6 +119,7 @@ def write_activitynet(folder, rate):
         (root.parent / f"{name}.json").write_text(json.dumps(content))
 
 
+@pytest.mark.long
 def test_a_segment_gets_just_its_own_frames(folder):
     folder.add_tiny_inputs()
     folder.configure(datasets={"activitynet": {"shards": 1}})

@@ -5,7 +5,7 @@ import pytest
 import mimicap
 from mimicap.pipeline.core import tables
 
-pytestmark = pytest.mark.xdist_group("toy")
+pytestmark = [pytest.mark.xdist_group("toy"), pytest.mark.long]
 EXEMPLARS = {
     "there is a heron standing in the river": "there is a man slicing a tomato",
     "a fence is being painted by a volunteer": "a tomato is being sliced by a man",

@@ -22,6 +22,7 @@ def test_it_is_refused(folder, arguments, said):
     assert not (folder / "results").exists()
 
 
+@pytest.mark.long
 def test_a_failed_download_says_where_to_get_the_file_and_where_to_put_it(folder):
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))

@@ -17,7 +17,7 @@ from mimicap.pipeline.features.packs import Pack
 from mimicap.pipeline.report.views import create_views
 from mimicap.pipeline.training.checkpoint import load_checkpoint
 
-pytestmark = pytest.mark.xdist_group("release")
+pytestmark = [pytest.mark.xdist_group("release"), pytest.mark.long]
 RELEASE = "952ed19"
 ROOT = Path(__file__).parents[2]
 TABLE = "results/tables/old.csv"
@@ -63,7 +63,6 @@ def test_an_upgrade_gives_the_same_table_and_neither_extracts_nor_trains(old, tm
     assert {method: {key: after[method][key] for key in row} for method, row in before.items()} == before
 
 
-@pytest.mark.long
 @pytest.mark.parametrize("records", [True, False], ids=["with .snakemake", "without"])
 def test_its_work_is_adopted_even_if_the_first_run_has_changes(old, tmp_path, records):
     folder = old.copy(tmp_path / "upgraded")
