@@ -1,4 +1,4 @@
-"""`mimicap doctor --estimate`, against the jobs and files of a real run. docs/gpu.md compares its times."""
+"""`mimicap doctor --estimate`, against the jobs and files of a real run. docs/performance.md compares its times."""
 
 import re
 import shutil
