@@ -36,7 +36,7 @@ def test_under_paper_it_is_refused_before_any_job_and_the_folder_stays_unlocked(
 
 @pytest.mark.long
 def test_under_another_preset_it_is_a_warning_and_the_job_logs_the_cpu(project):
-    output = project.run(SHARD, "--config", "preset=cpu", "datasets={toy: {shards: 1}}")
+    output = project.run(SHARD, "--config", "preset=cpu", "datasets={toy: {shards: 1}}", "--printshellcmds")
     assert "warning: jobs may run on the CPU, since" in output
     assert re.search(r"Provided resources: gpu=\D*6\D*, drafters=\D*2", output)
     assert "device: cpu" in (project / "results/logs/toy/extract/tiny/000.log").read_text()
@@ -66,5 +66,5 @@ def test_no_job_beside_a_card_takes_all_the_cores(project):
 @pytest.mark.long
 def test_as_many_jobs_start_together_as_the_cards_have_places(project):
     shards = [SHARD.replace("000", f"{number:03}") for number in range(8)]
-    output = project.run(*shards, "--cores", "32", "--config", "preset=cpu")
+    output = project.run(*shards, "--printshellcmds", "--cores", "32", "--config", "preset=cpu")
     assert re.findall(r"Execute (\d+) jobs", output)[0] == "6"
