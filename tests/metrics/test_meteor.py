@@ -38,7 +38,7 @@ REPLY = " ".join(["1.0"] * 23)
 @pytest.fixture
 def java(tmp_path, monkeypatch):
     def install(script):
-        monkeypatch.setattr("mimicap.pipeline.metrics.meteor.write_usable", lambda *_: None)  # it takes seconds
+        monkeypatch.setattr(paraphrases, "write_usable", lambda *_: None)  # it takes seconds
         (tmp_path / "java").write_text(f"#!/bin/sh\n{script}\n")
         (tmp_path / "java").chmod(0o755)
         monkeypatch.setenv("PATH", f"{tmp_path}{os.pathsep}{os.environ['PATH']}")
