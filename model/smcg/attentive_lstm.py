@@ -57,10 +57,11 @@ class _Loop(torch.autograd.Function):
             sums[step].addmm_(hidden[step], recurrent.T)
             match = torch.add(keys, queries[step, :, None], out=matches[step]).sigmoid_()
             torch.softmax(torch.baddbmm(bias, score.expand(items, 1, -1), match.mT), -1, out=weights[step])
-            gates[step, :, None].baddbmm_(weights[step], values)
-            gates[step, :, : 3 * width].sigmoid_()
+            # Not in place: into a slice, a CPU takes a batched product one item at a time.
+            summed = torch.baddbmm(gates[step, :, None], weights[step], values)[:, 0]
+            torch.sigmoid(summed[:, : 3 * width], out=gates[step, :, : 3 * width])
             cell = torch.mul(forget[step], cells[step], out=cells[step + 1])
-            cell.addcmul_(write[step], candidate[step].tanh_())
+            cell.addcmul_(write[step], torch.tanh(summed[:, 3 * width :], out=candidate[step]))
             torch.mul(output[step], cell.tanh(), out=hidden[step + 1])
         ctx.save_for_backward(recurrent, score, values, gates, hidden, cells, matches, weights)
         ctx.products = products
@@ -83,7 +84,6 @@ class _Loop(torch.autograd.Function):
         d_write.mul_(candidate)
         d_output.mul_(squashed)
         torch.mul(write, 1 - candidate.square(), out=d_candidate)
-        d_queries.zero_()
         slopes = torch.addcmul(matches, matches, matches, value=-1).mul_(score)
 
         d_scores = []
@@ -93,7 +93,7 @@ class _Loop(torch.autograd.Function):
             d_all[step, :, : 5 * width].mul_(torch.cat([d_cell, d_cell, d_cell, d_hidden, d_cell], -1))
             d_weights = torch.bmm(d_gates[step, :, None], values.mT)
             d_scores.append(torch._softmax_backward_data(d_weights, weights[step], -1, weights.dtype))
-            d_queries[step, :, None].baddbmm_(d_scores[-1], slopes[step])
+            d_queries[step, :, None].copy_(torch.bmm(d_scores[-1], slopes[step]))
             d_hidden, d_cell = torch.addmm(d_states[step - 1], d_sums[step], recurrent), d_last_cell[step]
 
         d_score = torch.stack(d_scores[::-1])
