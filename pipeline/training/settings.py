@@ -43,12 +43,12 @@ class Training(Settings):
     # The `step` schedule multiplies the rate by `step_factor` after each `step_epochs`.
     step_factor: Annotated[float, Field(gt=0, le=1)] = 0.8
     step_epochs: PositiveInt = 10
-    precision: Literal["auto", "float32", "bfloat16"] = "auto"  # `auto` is bfloat16 on a card, and float32 on a CPU
+    precision: Literal["auto", "float32"] = "auto"  # `auto` is bfloat16 on a card or CPU that has it
     compile: bool = False
 
     @property
-    def bfloat16(self) -> bool | None:
-        return None if self.precision == "auto" else self.precision == "bfloat16"
+    def bfloat16(self) -> bool:
+        return self.precision == "auto"
 
     def resume_key(self) -> str:
         """Without the later settings that are unset, so that a run begun before they existed is still resumed."""

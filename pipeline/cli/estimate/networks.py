@@ -75,7 +75,9 @@ class Untrained:
         # With no learning, a loss that is not finite cannot slow or stop it.
         optimizer = make_optimizer(self.model.train(), training.model_copy(update={"learning_rate": 0.0}))
         for batch in examples.stream([batches[0], *islice(cycle(batches), MOST_STEPS)], self.device):
-            train_step(self.model, optimizer, batch, 0, training.max_gradient_norm, training.drop_connect)
+            train_step(
+                self.model, optimizer, batch, 0, training.max_gradient_norm, training.drop_connect, training.bfloat16
+            )
             yield len(batch.words.ids)
 
     def searches(self, trees: Sequence[str], beam: int, a_clip: int) -> Iterator[int]:
