@@ -173,7 +173,10 @@ def test_long_work_shows_its_progress(run, caplog, monkeypatch):
         assert line in caplog.text
 
 
-def test_ctrl_c_keeps_the_captions_and_says_how_to_carry_on(run, eyes, caplog, monkeypatch):
+def test_ctrl_c_keeps_the_captions_and_says_how_to_carry_on(run, eyes, caplog, monkeypatch, request):
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job ignores it
+    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+
     def interrupt_at_blue(prompt, reply=eyes.reply):
         if "blue" in (said := reply(prompt)):
             os.kill(os.getpid(), signal.SIGINT)
