@@ -41,8 +41,9 @@ def _table(names: Columns, figures: Columns) -> str:
 
 def _footer(rows: list[dict[str, str]]) -> list[str]:
     features = ", ".join(dict.fromkeys(row["features"] for row in rows))
-    coverage = min(float(row["coverage"]) for row in rows)
-    lines = [f"Features: {features}. Coverage: {coverage:.1%} of the split's clips."]
+    shares = [float(row["coverage"]) for row in rows]
+    coverage = " to ".join(f"{share:.1%}" for share in sorted({min(shares), max(shares)}))
+    lines = [f"Features: {features}. Coverage: {coverage} of the split's clips."]
     noted: dict[str, list[str]] = {}
     for row in rows:
         noted.setdefault(row["notes"], []).append(row["method"])

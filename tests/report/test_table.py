@@ -117,6 +117,11 @@ def test_render_fits_a_terminal(write, scores, outputs):
         assert said in text
 
 
+def test_a_sampled_row_is_not_given_as_the_coverage_of_all(write, scores, outputs):
+    write([scores("vct", cider=1, clips=40), scores("sampled", cider=1)])
+    assert "Coverage: 25.0% to 100.0%" in render(outputs["csv"])
+
+
 @pytest.mark.parametrize("name", PAPER_TABLES)
 def test_each_table_of_the_papers(name, scores, outputs):
     wanted = PAPER_TABLES[name]
