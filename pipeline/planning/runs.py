@@ -7,6 +7,7 @@ from typing import Any
 
 from mimicap.pipeline.core import paths
 from mimicap.pipeline.core.errors import MimicapError
+from mimicap.pipeline.methods import predictions
 from mimicap.pipeline.methods.family import Family, Needs
 from mimicap.pipeline.methods.trained import TrainedFamily
 from mimicap.pipeline.planning.project import Input, Project, Wildcards
@@ -166,6 +167,11 @@ class RunPlan:
             "dataset": wildcards.dataset,
             "label": self.project.dataset(wildcards.dataset).label or wildcards.dataset,
         }
+
+    def imported_methods(self, wildcards: Wildcards) -> dict[str, Any]:
+        config = self.project.config_of(wildcards.dataset)
+        methods = config.methods_of(wildcards.dataset)
+        return {"imported": [name for name in methods if isinstance(config.method(name), predictions.Method)]}
 
     def paper_table_scores(self, wildcards: Wildcards) -> Input:
         self.tables[wildcards.name] = scores = [paths.SCORES.format(**run) for run in self._of_paper(wildcards.name)]

@@ -12,13 +12,14 @@ from mimicap.pipeline.report.results import Result
 Pair = tuple[Result, PaperRow | None]
 
 
-def dataset_sheet(label: str, results: Sequence[Result]) -> Sheet:
+def dataset_sheet(label: str, results: Sequence[Result], imported: Sequence[str] = ()) -> Sheet:
     """One dataset's rows, with every score that any of them has."""
     pairs = [(ours, nearest_row(ours.dataset, ours.method, ours.features)) for ours in results]
-    return lay_out(label, pairs, [name for name in SHOWN if any(name in ours.estimates for ours in results)])
+    metrics = [name for name in SHOWN if any(name in ours.estimates for ours in results)]
+    return lay_out(label, pairs, metrics, imported)
 
 
-def lay_out(title: str, pairs: Sequence[Pair], metrics: Sequence[str]) -> Sheet:
+def lay_out(title: str, pairs: Sequence[Pair], metrics: Sequence[str], imported: Sequence[str] = ()) -> Sheet:
     """Show `metrics`. A paper's row that several of ours share is shown once, under the last of them."""
     header = ["Method", "Features", "Source"]
     header += [METRICS[name].heading + " ↓" * METRICS[name].lower_is_better for name in metrics]
@@ -28,7 +29,8 @@ def lay_out(title: str, pairs: Sequence[Pair], metrics: Sequence[str]) -> Sheet:
         dataset = [DATASETS[ours.dataset].label] if several else []
         scores = [_cell(ours.estimates.get(name), METRICS[name].decimals) for name in metrics]
         coverage = f"{ours.clips:,} of {ours.split_clips:,}"
-        rows.append([*dataset, ours.method, ours.features, "ours", *scores, coverage, str(ours.seeds)])
+        source = "imported" if ours.method in imported else "ours"
+        rows.append([*dataset, ours.method, ours.features, source, *scores, coverage, str(ours.seeds)])
         if theirs and all(theirs != later for _, later in pairs[place:]):
             figures = [theirs.figures.get(name, "") for name in metrics]
             rows.append([*dataset, theirs.label, theirs.features, theirs.citation, *figures, "", ""])

@@ -25,12 +25,16 @@ def write_tables(
     latex: Path,
     comparisons: Path,
     ranking: Path,
+    imported: Sequence[str] = (),
 ) -> None:
-    """A row for each method and feature set. `label` is what to call the data, such as `MSR-VTT`."""
+    """A row for each method and feature set. `label` is what to call the data, such as `MSR-VTT`.
+
+    `imported` names the methods whose captions were made elsewhere.
+    """
     results = gather(scores, [dataset] * len(scores))
     write_text(comparisons, _comparisons(results))
     write_text(ranking, ranking_csv(results))
-    _write([ours.columns() for ours in results], dataset_sheet(label, results), csv, markdown, latex)
+    _write([ours.columns() for ours in results], dataset_sheet(label, results, imported), csv, markdown, latex)
 
 
 def write_paper_table(

@@ -31,6 +31,8 @@ def test_exported_items_come_back_as_a_row_with_the_commands_signature(toy):
     toy.run("results/tables/toy.csv")
     row = toy.table("toy")["mine"]
     assert "Items with no caption: 2 of 15" in row["notes"]
+    printed = (toy / "results/tables/toy.md").read_text().replace(" ", "")
+    assert "|mine|none|imported|" in printed and "|vct|tiny|ours|" in printed
     assert "vct,tiny,mine,none,cider" in (toy / "results/tables/toy.comparisons.csv").read_text()
     options = {"split": "test", "vectors": toy / "vectors.txt", "parser": toy.settings.get("parser")}
     for references in "results/toy/captions.parquet", "captions.csv":

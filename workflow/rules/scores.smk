@@ -149,7 +149,12 @@ rule table:
         suffix=r"(\.val)?",
     localrule: True
     params:
-        **stage("report.table.write_tables", version=2, settings=runs.table_settings),
+        **stage(
+            "report.table.write_tables",
+            version=2,
+            settings=runs.table_settings,
+            unwatched=runs.imported_methods,
+        ),
     shell:
         CALL
 
