@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeVar
 import numpy as np
 import torch
 
+from mimicap.model.options import Steering
 from mimicap.pipeline.cli.checks.inputs import Wildcards
 from mimicap.pipeline.cli.estimate import captions
 from mimicap.pipeline.cli.estimate.backbones import Extraction, time_backbone, time_import
@@ -146,7 +147,7 @@ class Costs:
         dataset, method = self._dataset(job), self._config(job).method(job.wildcards.method)
         if isinstance(method, TrainedFamily):
             sample, count = self._distinct_captions(job)
-            each = self._search(job, sample, method.beam, dataset.config.exemplars.per_clip)
+            each = self._search(job, sample, method.beam, dataset.config.exemplars.per_clip, method.steering)
             return Cost(start_up("training.train") + count * each)
         if isinstance(method, recast.Method):
             if method.proposer:
@@ -223,11 +224,13 @@ class Costs:
 
         return self._once(("network", *self._run(job)), build)
 
-    def _search(self, job: Job, sample: Sequence[Caption], beam: int, a_clip: int) -> float:
+    def _search(
+        self, job: Job, sample: Sequence[Caption], beam: int, a_clip: int, steering: Steering | None = None
+    ) -> float:
         trees = [caption.tree for caption in sample]
         return self._once(
-            ("search", *self._run(job), id(sample), beam),
-            lambda: seconds_each(self._network(job).searches(trees, beam, a_clip), patience=0),
+            ("search", *self._run(job), id(sample), beam, steering is None),
+            lambda: seconds_each(self._network(job).searches(trees, beam, a_clip, steering), patience=0),
         )
 
     def _distinct_captions(self, job: Job) -> tuple[Sequence[Caption], int]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import torch
 
 from mimicap.model.batch import Padded
+from mimicap.model.options import Steering
 from mimicap.pipeline.cli.estimate.timing import spread
 from mimicap.pipeline.text.trees import tags_of
 from mimicap.pipeline.training.checkpoint import ModelConfig
@@ -80,7 +81,7 @@ class Untrained:
             )
             yield len(batch.words.ids)
 
-    def searches(self, trees: Sequence[str], beam: int, a_clip: int) -> Iterator[int]:
+    def searches(self, trees: Sequence[str], beam: int, a_clip: int, steering: Steering | None = None) -> Iterator[int]:
         """Caption a batch again and again, with `a_clip` exemplars for each clip, and yield its number of items."""
         count = max(BEAMS_AT_ONCE[self.device.type] // beam, 1)
         if not self.config.network.syntax:
@@ -91,4 +92,4 @@ class Untrained:
         prompts = Prompts(self.config, self.packs, [str(at // a_clip) for at in range(count)], usual)
         prompts.max_words = 1 + round(sum(len(tags_of(tree)) for tree in usual) / count)  # it would never stop
         while True:
-            yield len(describe(self.model.eval(), self.config, prompts, beam))
+            yield len(describe(self.model.eval(), self.config, prompts, beam, steering))
