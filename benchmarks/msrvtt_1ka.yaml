@@ -15,7 +15,7 @@ smcg:
   features: siglip
   beam: 1
   model: {syntax_weight: 4} # the paper's
-  training: {epochs: 1, learning_rate: 1.0e-3}
+  training: {epochs: 3, learning_rate: 2.0e-3}
 scaffold:
   features: siglip
   beam: 1
